@@ -33,8 +33,9 @@ def any_view(
     angle = slant + rng.choice(4, p=[0.86, 0.06, 0.02, 0.06]) * math.pi / 2
     cos, sin = reach * math.cos(angle), reach * math.sin(angle)
     placing = np.array([[cos, -sin, centre[0]], [sin, cos, centre[1]], [0, 0, 1]])
-    spread = [[0.09, 0.08 * photo, 0], [0, 0.09, 0], [0.04 * photo, 0.04 * photo, 0]]
-    matrix = (placing @ (np.eye(3) + rng.normal(0, spread))).astype(np.float32)
+    narrowing = 0.3 if photo and rng.random() < 0.15 else 0.09
+    spread = [[narrowing, 0.08 * photo, 0], [0, 0.09, 0], [0.04 * photo, 0.04 * photo, 0]]
+    matrix = (placing @ (np.eye(3) + rng.normal(0, spread).clip(-0.3))).astype(np.float32)
     relief, light = np.zeros((GRID, GRID), np.float32), np.ones((GRID, GRID), np.float32)
     if photo:
         relief = _curl(rng) + _creases(rng, rng.choice([0, 1, 3, 10, 20]))

@@ -18,7 +18,7 @@ from flatleaf_training.synthetic.albums import Album
 from flatleaf_training.synthetic.damage import Grey
 from flatleaf_training.synthetic.documents import Documents, any_genre
 from flatleaf_training.synthetic.fonts import Fonts
-from flatleaf_training.synthetic.surfaces import Surfaces
+from flatleaf_training.synthetic.surfaces import Surfaces, facets
 from flatleaf_training.synthetic.text import Texts
 
 REAL_SHARE = 0.3
@@ -71,6 +71,8 @@ class Crops:
             back = cv2.blur(grey[::-1] if rng.random() < 0.2 else grey[:, ::-1], (5, 5))
             share = rng.uniform(0.04, 0.2)
             grey = cv2.addWeighted(grey, 1 - share, np.roll(back, rng.integers(99), 0), share, 0)
+        if rng.random() < 0.2:
+            _fade_some(rng, grey, document.lines)
         return LabelledPage(grey, document.lines, document.lines[:0])
 
     def _table(self, rng: Generator, size: tuple[int, int]) -> Grey:
@@ -96,6 +98,8 @@ class Crops:
             grey = cv2.convertScaleAbs(grey * (0.98 + mottle * rng.uniform(0, 0.025)))
         if photo:
             lit = grey * cv2.resize(view.light, size)
+            if rng.random() < 0.15:
+                lit *= np.exp(facets(rng, size) * rng.uniform(0.05, 0.35))
             exposure = rng.uniform(140, 270) / max(float(lit[::8, ::8].max()), 100)
             grey = cv2.convertScaleAbs(lit, alpha=exposure)
         return {
@@ -106,6 +110,20 @@ class Crops:
 
 def _typical_height(page: LabelledPage) -> float:
     return float(np.median(page.lines[:, 3])) if len(page.lines) else 20.0
+
+
+def _fade_some(rng: Generator, grey: Grey, lines: Floats) -> None:
+    """Make some lines pale beside the others, as grey headings and small print are."""
+    for line in lines[rng.random(len(lines)) < 0.15]:
+        if (part := grey[_bounds(line)]).size:
+            part[:] = part + (np.median(part) - part) * rng.uniform(0.5, 0.82)
+
+
+def _bounds(line: Floats) -> tuple[slice, slice]:
+    x, y, length, height, angle = line.tolist()
+    corners = cv2.boxPoints(((x, y), (length, height), np.degrees(angle)))
+    (left, top), (right, bottom) = np.array([corners.min(0), corners.max(0)], int).clip(0)
+    return slice(top, bottom), slice(left, right)
 
 
 def _damaged(rng: Generator, page: LabelledPage, photo: bool) -> LabelledPage:
@@ -123,10 +141,7 @@ def _damaged(rng: Generator, page: LabelledPage, photo: bool) -> LabelledPage:
 
 def _survives(line: Floats, before: Grey, after: Grey) -> bool:
     """Whether the line's pixels still show, and still resemble what was written."""
-    x, y, length, height, angle = line.tolist()
-    corners = cv2.boxPoints(((x, y), (length, height), np.degrees(angle)))
-    (left, top), (right, bottom) = np.array([corners.min(0), corners.max(0)], int).clip(0)
-    old, new = before[top:bottom, left:right], after[top:bottom, left:right]
+    old, new = before[_bounds(line)], after[_bounds(line)]
     if not new.size or new.std() <= 4:
         return False
     return bool(np.mean((old - old.mean()) * new) > 0.3 * old.std() * new.std())

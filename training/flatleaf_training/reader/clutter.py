@@ -65,6 +65,13 @@ def add_stroke(dice: Random, ink: Grey) -> None:
     np.maximum(ink, stroke, out=ink)
 
 
+def fade_words(dice: Random, ink: Grey) -> None:
+    """Set the end of the line, from one of its gaps on, in a far paler ink."""
+    gaps = np.flatnonzero(~ink.any(0)).tolist()
+    pale = ink[:, dice.choice(gaps or [0]) :]
+    pale[:] = pale * dice.uniform(0.2, 0.6)
+
+
 def shaded(rng: Generator, ink: Grey) -> Grey:
     """Set on a halftone tint, or over the mirrored print of the page's other side."""
     if rng.random() < 0.5:

@@ -41,7 +41,8 @@ class Renderer:
     def draw(self, rng: Generator, aspect: float) -> Sample | None:
         """A strip about `aspect` times as wide as high at most, or None if nothing fitted."""
         dice = Random(int(rng.integers(2**62)))
-        stretch = float(np.exp(dice.gauss(-0.02, 0.15)))
+        # Paper that curls away from the camera narrows print far more than any typeface does.
+        stretch = dice.uniform(0.55, 0.8) if dice.random() < 0.05 else dice.lognormvariate(0, 0.15)
         line = Composer(dice, max(aspect - 0.5, 0.7) * EM / stretch)
         ink, text, span = self._content(rng, dice, line)
         box = cv2.boundingRect(ink)
@@ -57,6 +58,8 @@ class Renderer:
         strip, columns, size = _cut(rng, dice, ink, box, stretch)
         if dice.random() < 0.05:
             strip = clutter.shaded(rng, strip)
+        if dice.random() < 0.03:
+            clutter.fade_words(dice, strip)
         pixels = damage.damaged(rng, ~strip, size * min(stretch, 1))
         if sum(map(str.isalnum, text)) > 3 and UNREADABLE not in text and dice.random() < 0.02:
             return Sample(pixels[::-1, ::-1], UNREADABLE, (0.02, 0.98))

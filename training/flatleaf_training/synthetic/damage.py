@@ -20,9 +20,9 @@ _NOISE_SIDE = 1024
 def damaged(rng: Generator, picture: Grey, size: float) -> Grey:
     """One of the ways in which a page reaches us, at random."""
     draw = rng.random()
-    if draw < 0.3:
+    if draw < 0.24:
         return faxed(rng, printed(rng, picture, size) if draw < 0.03 else picture, size)
-    if draw < 0.42:
+    if draw < 0.34:
         return photographed(rng, printed(rng, picture, size), size, harshness=0.6)
     return photographed(rng, picture, size, harshness=1.0 if draw < 0.92 else 0.2)
 
@@ -78,6 +78,8 @@ def photographed(rng: Generator, picture: Grey, size: float, harshness: float = 
     if rng.random() < 0.2:
         light += noise(rng, light.shape, size * rng.uniform(0.05, 0.5)) * rng.uniform(0, 0.03)
     light = _defocused(rng, light, size * harshness)
+    if rng.random() < 0.25:  # a phone's tone curve makes blurred strokes bold
+        light = np.clip(light, 0, None) ** rng.uniform(1.3, 2.5)
     if rng.random() < 0.7:
         scale = float(np.exp(rng.uniform(np.log(18 - 9 * harshness), np.log(36)))) / size
         light = _resized(light, scale, scale)

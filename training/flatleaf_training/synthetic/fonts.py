@@ -34,11 +34,11 @@ _MISLEADING = re.compile(
 )
 _SUFFIXES = {".ttf", ".otf", ".ttc"}
 _PRINT_SHARES: dict[Style, float] = {
-    "office": 0.38,
-    "typewriter": 0.1,
-    "mono": 0.07,
+    "office": 0.3,
+    "typewriter": 0.09,
+    "mono": 0.06,
     "pixel": 0.03,
-    "other": 0.42,
+    "other": 0.52,
 }
 
 
@@ -122,8 +122,8 @@ class Fonts:
 
 
 def _weights(fonts: list[Font]) -> list[float]:
-    """Equal weight for each family, and within it a third as much for italics."""
-    own = [1 / 3 if font.slanted else 1.0 for font in fonts]
+    """Equal weight for each family, and within it a little less for italics."""
+    own = [0.6 if font.slanted else 1.0 for font in fonts]
     totals: dict[str, float] = defaultdict(float)
     for font, weight in zip(fonts, own, strict=True):
         totals[font.family] += weight

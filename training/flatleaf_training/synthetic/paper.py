@@ -10,7 +10,7 @@ from flatleaf_training.synthetic import paint
 from flatleaf_training.synthetic.albums import Floats
 from flatleaf_training.synthetic.camera import UNIT_SQUARE
 from flatleaf_training.synthetic.paint import Size
-from flatleaf_training.synthetic.surfaces import wrinkles
+from flatleaf_training.synthetic.surfaces import facets, wrinkles
 
 GRID = 96  # samples across a sheet's relief
 
@@ -86,7 +86,7 @@ def shaded(rng: Generator, sheet: Floats, height: Floats) -> Floats:
     slope = np.tensordot(rng.normal(0, 0.5, 2), np.gradient(height * GRID), 1).astype(np.float32)
     gain = cv2.resize(1 + (slope - slope.max() / 2).clip(-0.45, 0.08), size)
     if rng.random() < 0.2:
-        gain += wrinkles(rng, size) * rng.uniform(0.01, 0.08)
+        gain += (facets if rng.random() < 0.5 else wrinkles)(rng, size) * rng.uniform(0.01, 0.08)
     return paint.shade(sheet, gain)
 
 

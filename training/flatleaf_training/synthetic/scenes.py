@@ -30,10 +30,10 @@ class Scenes:
     def draw(self, rng: Generator) -> Scene:
         kinds = {
             self.photo: 0.62,
-            self.several_pages: 0.05,
+            self.several_pages: 0.08,
             self.scan: 0.15,
             self.no_page: 0.12,
-            self.real: 0.1 if self.prints.labelled else 0,
+            self.real: 0.16 if self.prints.labelled else 0,
         }
         shares = np.array(list(kinds.values()))
         return list(kinds)[rng.choice(len(kinds), p=shares / shares.sum())](rng)
@@ -41,7 +41,7 @@ class Scenes:
     def photo(self, rng: Generator) -> Scene:
         sheet = self.prints.draw(rng)
         quad, size = _framing(rng, sheet.shape[1] / sheet.shape[0], self.short)
-        pale = rng.random() < 0.33
+        pale = rng.random() < 0.4
         picture = self._table(rng, size, _paper_colour(sheet) if pale else None)
         picture, sheet = self._underlay(rng, picture, sheet, quad)
         laid = _bent(rng, sheet, quad, size)

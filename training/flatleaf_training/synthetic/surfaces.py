@@ -43,6 +43,8 @@ class Surfaces:
         """A surface of nearly the paper's colour."""
         base = paper * rng.uniform(0.8, 1.04) + rng.normal(0, 0.012, 3).astype(np.float32)
         picture = plain(rng, size, base)
+        if rng.random() < 0.3:
+            return paint.shade(picture, 1 + facets(rng, size) * rng.uniform(0.02, 0.1))
         if rng.random() < 0.4 and self.textures:
             texture = self._texture(rng, size)
             detail = texture - paint.filled(size, np.array(cv2.mean(texture)[:3], np.float32))
@@ -76,6 +78,18 @@ def wrinkles(rng: Generator, size: Size) -> Floats:
     slope = cv2.Sobel(height, cv2.CV_32F, *rng.permutation([0, 1]).tolist())
     shading: Floats = cv2.resize(slope / (1.5 * slope.std() + 1e-6), size)
     return shading
+
+
+def facets(rng: Generator, size: Size) -> Floats:
+    """The shading of paper that was crushed and spread out: sharp creases, as straight as edges."""
+    shading, typical = np.zeros(size[::-1], np.float32), paint.log_uniform(rng, 0.08, 0.4)
+    for _ in range(rng.integers(8, 90)):
+        start, angle = rng.random(2) * size, rng.uniform(0, 7)
+        length = max(size) * typical * paint.log_uniform(rng, 0.4, 2.5)
+        apex = paint.direction(angle + rng.uniform(0.03, 1.2)) * rng.uniform(0.3, 1)
+        corners = start + length * np.array([(0, 0), paint.direction(angle), apex])
+        shading += paint.polygon(size, corners) * rng.normal(0, 0.6)
+    return shading + 0.5 * wrinkles(rng, size)
 
 
 def blotches(rng: Generator, size: Size) -> Floats:
