@@ -9,6 +9,7 @@ import pytest
 
 from compose.samples import line_of, page_of
 from flatleaf import Line
+from flatleaf.geometry import rectangle
 from structure.sheets import STEP, Sheet, arranged, openings
 
 
@@ -107,3 +108,27 @@ def test_every_word_of_any_jumble_ends_in_exactly_one_block(seed):
         w for line in lines for w in line.words
     )
     assert sum(not line.text for line in found) >= len(unread)
+
+
+def test_columns_flow_round_a_picture_and_its_caption():
+    sheet = Sheet()
+    for x, inset, names in ((100, 100, "ABCD"), (640, 810, "EFGH")):
+        sheet.prose(names[0], x, 300, width=54)
+        sheet.prose(names[1], inset, 468, rows=12, width=34)
+        sheet.prose(names[2], inset, 804, rows=5, width=34)
+        sheet.prose(names[3], x, 944, width=54)
+    sheet.draw.ellipse((470, 490, 770, 720), "grey", "black", 9)
+    sheet.rows(["Puffins on the cliffs", "beside the lighthouse", "at the end of April"], 525, 748)
+    assert openings(sheet.blocks()) == [*"ABCDEFGH", "Puffins"]
+
+
+def test_lines_that_reach_over_a_narrow_gutter_stay_in_their_columns():
+    sheet = two_columns()
+    for index, line in enumerate(sheet.lines):
+        (left, top), _, (_, bottom), _ = line.quad
+        if len(line.words) > 5 and top > 290:
+            right = 645 if left < 600 else 1140
+            sheet.lines[index] = replace(
+                line, quad=rectangle(right - left, bottom - top, left, top)
+            )
+    assert openings(sheet.blocks()) == ["Title", *"ABCD"]

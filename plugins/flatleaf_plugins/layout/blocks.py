@@ -27,19 +27,8 @@ from flatleaf_plugins.layout.arrangement.paragraphs import paragraphs
 from flatleaf_plugins.layout.arrangement.tables import ruled_table, with_tables
 
 READ_FROM_THE_RIGHT = {
-    "ar",
-    "ara",
-    "arabic",
-    "fa",
-    "fas",
-    "he",
-    "heb",
-    "ps",
-    "ug",
-    "ur",
-    "urd",
-    "yi",
-}
+    "ar", "ara", "arabic", "fa", "fas", "he", "heb", "ps", "ug", "ur", "urd", "yi",
+}  # fmt: skip
 # What is assumed of a page with no text.
 LINES_TO_A_PAGE = 60
 
@@ -82,10 +71,16 @@ def _with_figures(boxes: list[Box], drawings: Drawings, frame: Frame) -> list[Bo
     tables = [box for box in boxes if box.block and box.block.kind == "table"]
     for figure in drawings.figures([box for box in boxes if box.line], tables):
         labels = [box for box in boxes if box.line and _labels(box, figure)]
+        steep = [box for box in boxes if _is_steep_line(box) and figure.encloses(box, 0)]
+        lines = lines_of(rows_of(labels)) + tuple(box.block.lines[0] for box in steep if box.block)
         area = Box.around([figure, *labels])
-        area.block = Block(lines_of(rows_of(labels)), "figure", area=frame.quad(area))
-        boxes = _replaced(boxes, labels, area)
+        area.block = Block(lines, "figure", area=frame.quad(area))
+        boxes = _replaced(boxes, labels + steep, area)
     return boxes
+
+
+def _is_steep_line(box: Box) -> bool:
+    return box.block is not None and box.block.kind == "paragraph"
 
 
 def _labels(line: Box, figure: Box) -> bool:

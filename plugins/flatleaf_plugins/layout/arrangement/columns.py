@@ -22,7 +22,8 @@ from flatleaf_plugins.layout.arrangement.ink import Ink
 
 LEVEL = 0.3  # how far the middles of entries in one row may differ
 HEADLINE = 1.35
-NARROWEST_GUTTER = 0.7
+OVERHANG = 0.5
+USUAL_GUTTER, WIDEST_SPACE = 0.7, 0.4
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,12 @@ def parted_at_gutters(boxes: list[Box], ink: Ink) -> list[Box]:
 
 def _parted(box: Box, neighbours: list[Box], ink: Ink) -> list[Box]:
     for left, right in pairwise(sorted(neighbours, key=lambda other: other.left)):
-        if left.right < right.left:
-            return ink.parted(box, right.left - box.height, right.left, NARROWEST_GUTTER)
+        if left.right < right.left + OVERHANG * box.height:
+            # A space in larger type, such as a title's, may fall on the gutter by chance.
+            alike = box.height < HEADLINE * right.height
+            gutter = max(WIDEST_SPACE, 0.7 * (right.left - left.right) / box.height)
+            least = min(gutter, USUAL_GUTTER) if alike else USUAL_GUTTER
+            return ink.parted(box, right.left - box.height, right.left, least)
     return [box]
 
 
@@ -180,10 +185,8 @@ def _stretches(
     ordered: list[Box], x: float, rules: list[Box], headlines: set[Box]
 ) -> Iterator[tuple[list[Box], float, float]]:
     """The boxes between one thing that crosses `x` and the next, and where those two things are."""
-    crossing = [box for box in ordered if box.left < x < box.right]
-    sides = [box for box in ordered if not box.left < x < box.right]
-    left = [box for box in sides if box.prose and box.right <= x]
-    right = [box for box in sides if box.prose and box.left >= x]
+    crossing = [box for box in ordered if _crosses(box, x)]
+    left, right = _sides([box for box in ordered if box.prose], x)
     walls = [box for box in crossing + rules if not (_flanks(left, box) and _flanks(right, box))]
     walls = sorted({*walls, *headlines}, key=lambda box: box.middle)
     middles, blocked = [wall.middle for wall in walls], set(walls)
@@ -197,9 +200,17 @@ def _stretches(
 
 
 def _flanks(side: list[Box], box: Box) -> bool:
-    start = bisect(side, box.top - 0.5 * box.height * bool(box.line), key=lambda it: it.middle)
-    end = bisect(side, box.bottom + 0.5 * box.height * bool(box.line), key=lambda it: it.middle)
-    return any(side[index].shared_width(box) < 0 for index in range(start, end))
+    """Whether prose runs past a box. A paragraph's short last line is not marked as prose."""
+    reach = 3 * box.height * bool(box.line)
+    above, start, end, below = (
+        bisect(side, y, key=lambda it: it.middle)
+        for y in (box.top - reach, box.top, box.bottom, box.bottom + reach)
+    )
+    over, level, under = (
+        any(other.shared_width(box) < 0 for other in side[first:last])
+        for first, last in ((above, start), (start, end), (end, below))
+    )
+    return level or (over and under)
 
 
 def _trimmed(stretch: list[Box], x: float, before: float, after: float) -> list[Box]:
@@ -245,18 +256,27 @@ def _size(gap: tuple[float, float]) -> float:
     return gap[1] - gap[0]
 
 
+def _crosses(box: Box, x: float) -> bool:
+    """A long line's ends are found only roughly, and may reach over a narrow gutter."""
+    slack = OVERHANG * box.height if box.line and box.wide else 0
+    return box.left + slack < x < box.right - slack
+
+
 def _sides(boxes: list[Box], x: float) -> tuple[list[Box], list[Box]]:
-    return [box for box in boxes if box.right <= x], [box for box in boxes if box.left >= x]
+    clear = [box for box in boxes if not _crosses(box, x)]
+    return [box for box in clear if box.centre < x], [box for box in clear if box.centre >= x]
 
 
 def _gutter(stretch: list[Box], x: float, parts: Test) -> Gutter | None:
     left, right = _sides(stretch, x)
     if not (left and right and parts(left, right)):
         return None
-    insets = [box for box in stretch if box.left < x < box.right]
+    insets = [box for box in stretch if _crosses(box, x)]
     if insets:
         # A caption's shorter lines may miss the gutter.
         area = Box.around([box for box in insets if box.line] or insets)
+        if 2 * sum(box.prose for box in insets) > max(6, min(len(left), len(right))):
+            return None  # that is a third column
         strays = {box for box in left + right if area.holds(box) and not box.prose}
         if strays < {*left, *right}:
             insets += (box for box in stretch if box in strays)
