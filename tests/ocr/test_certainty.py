@@ -3,6 +3,7 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
+from flatleaf_plugins.ocr import ctc
 from flatleaf_plugins.ocr.certainty import odds
 
 CLASSES = "_ab "
@@ -15,7 +16,7 @@ def frames_of(*rows):
 
 
 def probabilities(frames):
-    result = odds(frames, frames.argmax(1))
+    (result,) = odds(frames, frames.argmax(1), [len(frames)])
     return 1 / (1 + np.exp(-result.words)), 1 / (1 + np.exp(-result.line))
 
 
@@ -61,3 +62,20 @@ def test_the_estimate_is_a_little_under_the_sum_over_all_paths(seed):
     words, line = probabilities(frames)
     assert len(words) == len(words_of(best))
     assert exact - 0.1 < line < exact + 0.01
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_lines_that_are_judged_together_come_out_as_each_does_alone(seed):
+    rng = np.random.default_rng(seed)
+    lines = [rng.dirichlet([0.3, 0.1, 0.1, 0.1], size) for size in rng.integers(1, 9, 7)]
+
+    def judged(lines):
+        frames, ends = np.concatenate(lines), np.cumsum([len(line) for line in lines])
+        path = frames.argmax(1)
+        found = ctc.characters(path, frames.max(1), ends, CLASSES, 4)
+        return zip(found, odds(frames, path, ends), strict=True)
+
+    for line, (characters, together) in zip(lines, judged(lines), strict=True):
+        ((same, alone),) = judged([line])
+        assert characters == same
+        assert [together.line, *together.words] == pytest.approx([alone.line, *alone.words], 1e-4)

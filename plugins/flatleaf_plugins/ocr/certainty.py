@@ -1,5 +1,7 @@
 """How likely a CTC reading is to be right, word by word and as a whole."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from flatleaf_plugins.ocr.ctc import BLANK
 
 SPACE = -1  # the last class
 _TINY = 1e-7
+_NOTHING_READ = math.log(_TINY)
 
 
 class Odds(NamedTuple):
@@ -29,43 +32,61 @@ class Calibration(NamedTuple):
         return probability
 
 
-def odds(frames: Array, path: Array) -> Odds:
+def odds(frames: Array, path: Array, ends: Sequence[int]) -> list[Odds]:
     """Judge a path, one class a frame, through probabilities of shape (frames, classes).
 
+    They hold several lines, which end at the frames `ends`, so that NumPy is called only once.
     A word answers for its characters, for what may have been missed between and beside them, and
     for the space on either side.
     """
+    borders = np.array([0, *ends])
     spaces = path == frames.shape[1] + SPACE
     best = np.where(spaces, BLANK, path)
-    marks = np.flatnonzero(best != BLANK)
-    if not len(marks):
-        return Odds(np.zeros(0), float(np.log(_TINY)))
-    breaks = np.flatnonzero(np.diff(spaces.cumsum()[marks]))
-    starts, ends = marks[np.append(0, breaks + 1)], marks[np.append(breaks, -1)] + 1
+    starts, stops, line = _words(best, spaces, borders)
     # Between words, one space more changes nothing, but there must be one at least.
-    between = (
-        np.searchsorted(np.sort(np.append(starts, ends)), np.arange(len(best)), "right") % 2 == 0
-    )
-    agreed = _running_log(_agreement(frames, best) + between * frames[:, SPACE])
+    between = np.sort(np.append(starts, stops)).searchsorted(np.arange(len(best)), "right") % 2 == 0
+    agreed = _running_log(_agreement(frames, best, borders) + between * frames[:, SPACE])
     no_space = _running_log(1 - frames[:, SPACE])
-    spaced = np.log1p(_TINY - np.exp(no_space[starts[1:]] - no_space[ends[:-1]]))
-    words = agreed[np.append(starts[1:], len(best))] - agreed[np.append(0, ends[:-1])]
-    words += np.append(0, spaced) + np.append(spaced, 0)
-    return Odds(_log_odds(words), float(_log_odds(agreed[-1] + spaced.sum())))
+    follows, leads = line == _shifted(line, 1, -1), line == _shifted(line, -1, -1)
+    before = np.where(follows, np.roll(stops, 1), borders[line])
+    after = np.where(leads, np.roll(starts, -1), borders[line + 1])
+    spaced = leads * np.log1p(_TINY - np.exp(no_space[after] - no_space[stops]))
+    words = _log_odds(agreed[after] - agreed[before] + spaced + _shifted(spaced, 1, 0))
+    lines = _log_odds(np.diff(agreed[borders]) + np.bincount(line, spaced, len(ends)))
+    by_line = np.split(words, line.searchsorted(range(1, len(ends))))
+    return [
+        Odds(own, whole if len(own) else _NOTHING_READ)
+        for own, whole in zip(by_line, lines.tolist(), strict=True)
+    ]
 
 
-def _agreement(frames: Array, best: Array) -> Array:
+def _words(best: Array, spaces: Array, borders: Array) -> tuple[Array, Array, Array]:
+    """Each word's first frame, the frame after its last, and its line."""
+    marks = np.flatnonzero(best != BLANK)
+    line = borders.searchsorted(marks, "right") - 1
+    word = spaces.cumsum()[marks] + line
+    first, last = (word != _shifted(word, step, -1) for step in (1, -1))
+    return marks[first], marks[last] + 1, line[first]
+
+
+def _agreement(frames: Array, best: Array, borders: Array) -> Array:
     """Each frame's probability of a class that leaves the text as it is.
 
     A character that might start a frame sooner or later is no doubt about the character.
     """
     index = np.arange(len(best))
-    before, after = np.append(BLANK, best[:-1]), np.append(best[1:], BLANK)
+    before, after = np.roll(best, 1), np.roll(best, -1)
+    before[borders[:-1]] = after[borders[1:] - 1] = BLANK
     spare = (best == BLANK) & (before != after)
     agreement: Array = frames[index, best].astype(np.float64)
     for neighbour, other in (before, after), (after, before):
         agreement += frames[index, neighbour] * ((neighbour != best) & ((other == best) | spare))
     return agreement
+
+
+def _shifted(values: Array, step: int, filler: int) -> Array:
+    """Each value's neighbour: the one before it for a step of 1, the one after for -1."""
+    return np.pad(values, 1, constant_values=filler)[1 - step :][: len(values)]
 
 
 def _running_log(probabilities: Array) -> Array:

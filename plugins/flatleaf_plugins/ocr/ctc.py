@@ -1,7 +1,8 @@
 """Turn the frames of a reader trained with CTC (Graves et al. 2006) into placed words."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -27,16 +28,24 @@ def alphabet_of(network: Network) -> list[str]:
 
 
 def characters(
-    best: Array, probability: Array, alphabet: Sequence[str], stride: float
-) -> list[Character]:
-    """Collapse each frame's best class and its probability. Frames are `stride` columns wide."""
-    if not len(best):
-        return []
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
-    middles = (starts + np.append(starts[1:], len(best))) * stride / 2
-    peaks = np.maximum.reduceat(probability, starts)
-    runs = zip(best[starts].tolist(), middles.tolist(), peaks.tolist(), strict=True)
-    return [Character(alphabet[label], *rest) for label, *rest in runs if label != BLANK]
+    best: Array, probability: Array, ends: Sequence[int], alphabet: Sequence[str], stride: float
+) -> list[list[Character]]:
+    """Collapse each frame's best class and its probability, for lines that end at `ends`.
+
+    Frames are `stride` columns wide.
+    """
+    borders = np.array([0, *ends])
+    changes = np.ones(len(best) + 1, bool)
+    changes[1:-1], changes[borders] = best[1:] != best[:-1], True
+    edges = np.flatnonzero(changes)
+    inked = best[edges[:-1]] != BLANK
+    starts, stops = edges[:-1][inked], edges[1:][inked]
+    origins = borders[borders.searchsorted(starts, "right") - 1]
+    texts = [alphabet[label] for label in best[starts].tolist()]
+    middles = ((starts + stops) / 2 - origins) * stride
+    peaks = np.maximum.reduceat(probability, edges[:-1])[inked]
+    found = list(map(Character, texts, middles.tolist(), peaks.tolist()))
+    return [found[start:stop] for start, stop in pairwise(starts.searchsorted(borders))]
 
 
 def words(read: Sequence[Character], strip: Strip) -> list[Word]:
@@ -61,8 +70,11 @@ def _groups(read: Sequence[Character]) -> Iterator[tuple[list[Character], bool]]
     for is_space, run in groupby(read, key=lambda character: character.text.isspace()):
         if is_space:
             continue
-        space_before = True
-        for unspaced, part in groupby(run, key=lambda c: bool(UNSPACED.match(c.text))):
+        word, space_before = list(run), True
+        if not UNSPACED.search("".join(character.text for character in word)):
+            yield word, space_before
+            continue
+        for unspaced, part in groupby(word, key=lambda c: bool(UNSPACED.match(c.text))):
             for group in [[character] for character in part] if unspaced else [list(part)]:
                 yield group, space_before
                 space_before = False
@@ -70,13 +82,12 @@ def _groups(read: Sequence[Character]) -> Iterator[tuple[list[Character], bool]]
 
 def _spans(groups: list[list[Character]], strip: Strip) -> list[tuple[float, float]]:
     """Each word's first and last column. CTC marks only a point within each character."""
-    columns = np.array([character.column for group in groups for character in group])
+    columns = [character.column for group in groups for character in group]
     height = strip.pixels.shape[0]
-    reach = 0.7 * float(np.median(np.diff(columns))) if len(columns) > 2 else 0.35 * height
-    reach = min(reach, 0.5 * height)
-    firsts = np.array([group[0].column for group in groups])
-    lasts = np.array([group[-1].column for group in groups])
-    between = (lasts[:-1] + firsts[1:]) / 2
-    starts = np.maximum(firsts - reach, np.append(0, between))
-    ends = np.minimum(lasts + reach, np.append(between, strip.width))
-    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+    pitch = median(b - a for a, b in pairwise(columns)) if len(columns) > 2 else 0.5 * height
+    reach = min(0.7 * pitch, 0.5 * height)
+    between = [(left[-1].column + right[0].column) / 2 for left, right in pairwise(groups)]
+    return [
+        (max(group[0].column - reach, before), min(group[-1].column + reach, after))
+        for group, (before, after) in zip(groups, pairwise([0, *between, strip.width]), strict=True)
+    ]

@@ -1,6 +1,7 @@
 """How the small reader looks at a strip: what its network is shown, and how often."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import cv2
@@ -49,9 +50,11 @@ def look(
     best: dict[int, Look] = {}
     pending = list(range(len(strips)))
     for view in VIEWS:
+        if not pending:
+            break
         outputs = backend.infer(network, view.input, [strips[index] for index in pending])
-        for index, (frames, *_) in zip(pending, outputs, strict=True):
-            seen = _one_look(frames[0], alphabet, STRIDE / view.widen)
+        looks = _decoded([frames[0] for frames, *_ in outputs], alphabet, STRIDE / view.widen)
+        for index, seen in zip(pending, looks, strict=True):
             best[index] = _surer(best[index], seen) if index in best else seen
         # Looking until another script passes for Latin would only make nonsense.
         pending = [
@@ -60,14 +63,17 @@ def look(
     return list(best.values())
 
 
-def _one_look(frames: Array, alphabet: Sequence[str], stride: float) -> Look:
-    # The network marks all of what it cannot read, so a stray frame of that class is only doubt.
+def _decoded(lines: Sequence[Array], alphabet: Sequence[str], stride: float) -> list[Look]:
+    """From each line's probabilities, of shape (frames, classes)."""
+    frames, ends = np.concatenate(lines), list(accumulate(map(len, lines)))
     mark, path = alphabet.index(UNREADABLE), frames.argmax(1)
-    if (marked := path == mark).any():
-        stray = marked & (cv2.blur(frames[:, [mark]], (1, 5))[:, 0] < 0.5)
-        path[stray] = frames[stray].argpartition(-2, axis=1)[:, -2]
-    characters = ctc.characters(path, frames[np.arange(len(path)), path], alphabet, stride)
-    return Look(characters, certainty.odds(frames, path))
+    # The network marks all of what it cannot read, so a stray frame of that class is only doubt.
+    for start, end in pairwise([0, *ends]):
+        if mark in (own := path[start:end]):
+            stray = (own == mark) & (cv2.blur(frames[start:end, [mark]], (1, 5))[:, 0] < 0.5)
+            own[stray] = frames[start:end][stray].argpartition(-2, axis=1)[:, -2]
+    found = ctc.characters(path, frames[np.arange(len(path)), path], ends, alphabet, stride)
+    return list(map(Look, found, certainty.odds(frames, path, ends)))
 
 
 def _surer(*looks: Look) -> Look:

@@ -108,7 +108,8 @@ def _padded(width: int) -> int:
 def _reading(alphabet: list[str], line: Line, strip: Strip, frames: Best) -> Line:
     best, probability, space = (values[0] for values in frames)
     best[(best == ctc.BLANK) & (space > LIKELY_SPACE)] = len(alphabet) - 1
-    found = ctc.characters(best, probability, alphabet, _padded(strip.width) / len(best))
+    stride = _padded(strip.width) / len(best)
+    (found,) = ctc.characters(best, probability, [len(best)], alphabet, stride)
     confidence = fmean([c.confidence for c in found if not c.text.isspace()] or [0])
     words = in_reading_order(ctc.words(found, strip)) if confidence >= NOISE else []
     return line.read_as(words, confidence, "ppocr")

@@ -1,32 +1,29 @@
 """`flatleaf train lines`."""
 
 import time
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from flatleaf_training import options
+
+CALIBRATION_CROPS = 96
+
 
 def lines(
-    out: Annotated[Path, typer.Option(help="The folder for lines.onnx, a checkpoint and curves.")],
-    fonts: Annotated[Path, typer.Option(exists=True, help="A folder of fonts.")],
-    text: Annotated[Path, typer.Option(exists=True, help="A folder of word lists.")],
-    pictures: Annotated[
-        list[Path] | None,
-        typer.Option(exists=True, help="A folder of photos and textures without text."),
-    ] = None,
-    real: Annotated[
-        list[Path] | None,
-        typer.Option(exists=True, help="A folder of real pages, each with a scan's JSON."),
-    ] = None,
-    seconds: Annotated[float, typer.Option(min=1, help="The time to take, in all.")] = 3600,
-    batch: Annotated[int, typer.Option(min=1)] = 48,
+    out: options.Out,
+    fonts: options.FontFolder,
+    text: options.TextFolder,
+    pictures: options.Pictures = None,
+    real: options.RealPages = None,
+    seconds: options.Seconds = 3600,
+    batch: options.BatchSize = 48,
     side: Annotated[int, typer.Option(min=64, help="Of a crop; a multiple of 32.")] = 384,
-    pool: Annotated[int, typer.Option(min=1, help="Crops kept for reuse, 0.3 MB each.")] = 5000,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes that draw.")] = None,
+    pool: options.PoolSize = 5000,
+    workers: options.Workers = None,
     learning_rate: float = 4e-3,
-    seed: int = 0,
-    resume: Annotated[Path | None, typer.Option(exists=True, help="A checkpoint.")] = None,
+    seed: options.Seed = 0,
+    resume: options.Resume = None,
 ) -> None:
     """Train the line finder of layout.tiny."""
     if side % 32:
@@ -41,6 +38,7 @@ def lines(
         from flatleaf_training.lines.loss import loss
         from flatleaf_training.lines.network import LineFinder
         from flatleaf_training.loop import Plan, initialise, train
+        from flatleaf_training.quantise import quantise
 
         network = LineFinder()
         plan = Plan(
@@ -48,5 +46,8 @@ def lines(
         )
         variables = initialise(network, (1, 64, 64, 1), seed)
         variables = train(network, variables, loss, crops.batches(batch, batch), plan, out)
-        export(network, variables, out / "lines.onnx", channels=1)
-        typer.echo(f"Wrote {out / 'lines.onnx'}, after drawing {crops.drawn} crops.")
+        examples = next(crops.batches(CALIBRATION_CROPS))["grey"]
+    path = out / "lines.onnx"
+    export(network, variables, path, channels=1, storage="float32")
+    quantise(path, examples[:, None, None].astype("float32"))
+    typer.echo(f"Wrote {path}, after drawing {crops.drawn} crops.")

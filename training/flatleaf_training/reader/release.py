@@ -1,21 +1,20 @@
 """From trained variables to the one file that `ocr.tiny` loads: int8, calibrated, with alphabet."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import cv2
 import onnx
 from sklearn.linear_model import LogisticRegression
 
-import flatleaf_backends.cpu.network  # noqa: F401 (loads ONNX Runtime with its telemetry off)
 from flatleaf_backends.cpu import CpuBackend
 from flatleaf_plugins.ocr.certainty import Calibration
 from flatleaf_plugins.ocr.looks import HEIGHT, STRETCH, UNREADABLE, VIEWS, look
 from flatleaf_training.checkpoint import Variables
 from flatleaf_training.export import export
 from flatleaf_training.graph import Symbol
+from flatleaf_training.quantise import quantise
 from flatleaf_training.reader.data import CLASSES, PLAIN
 from flatleaf_training.reader.network import Reader
 from flatleaf_training.reader.rendered import Sample
@@ -29,7 +28,8 @@ def release(
 ) -> None:
     samples = [sample for exam in exams.values() for sample in exam]
     export(network, variables, path, channels=1, storage="float32", finish=_as_frames)
-    _quantise(path, samples[:: len(samples) // 300 + 1])
+    some = samples[:: len(samples) // 300 + 1]
+    quantise(path, (VIEWS[0].input(_strip(sample)) for sample in some), exact_output=True)
     words, lines = _outcomes(path, samples)
     calibration = {"word": fitted(words), "line": fitted(lines)}
     model = onnx.load(path)
@@ -58,38 +58,6 @@ def _strip(sample: Sample) -> Grey:
     size = round(width * HEIGHT * STRETCH / height), HEIGHT
     strip: Grey = cv2.resize(sample.pixels, size, interpolation=cv2.INTER_AREA)
     return strip
-
-
-class _Feed:
-    """ONNX Runtime's `CalibrationDataReader`."""
-
-    def __init__(self, samples: Iterable[Sample]) -> None:
-        self.inputs = ({"input": VIEWS[0].input(_strip(sample))} for sample in samples)
-
-    def get_next(self) -> dict[str, Any] | None:
-        return next(self.inputs, None)
-
-
-def _quantise(path: Path, samples: list[Sample]) -> None:
-    """Whole-network int8 runs three times as fast. The last layer's scores stay unrounded."""
-    from onnxruntime import quantization  # must come after the backend's import
-
-    model = onnx.load(path)
-    for node in model.graph.node:
-        node.name = node.output[0]
-    quantization.quantize_static(
-        model,
-        path,
-        _Feed(samples),
-        op_types_to_quantize=["Conv", "Relu", "Add"],
-        nodes_to_exclude=[[node.name for node in model.graph.node if node.op_type == "Conv"][-1]],
-        per_channel=True,
-        # Seven-bit weights cannot overflow the 16-bit sums of processors without VNNI.
-        reduce_range=True,
-        activation_type=quantization.QuantType.QUInt8,
-        # So a backend that computes in floats may skip the rounding of activations.
-        extra_options={"QDQKeepRemovableActivations": True},
-    )
 
 
 def _outcomes(path: Path, samples: list[Sample]) -> tuple[list[Outcome], list[Outcome]]:
