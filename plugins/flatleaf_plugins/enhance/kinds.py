@@ -1,6 +1,7 @@
 """Recognise the kind of document, by its shape, its colours and the look of its writing."""
 
 import math
+from functools import cache
 from typing import Literal, get_args
 
 import cv2
@@ -9,12 +10,13 @@ import numpy as np
 from flatleaf import Page
 from flatleaf_plugins.enhance.survey import MUCH_COLOUR, Survey
 from flatleaf_plugins.glance import busy_places, glance, some_of
+from flatleaf_plugins.ocr.tiny import TinyReader
 from flatleaf_plugins.sighting import Text, close_ups, weighted_quantile
 
 Kind = Literal["print", "colour", "receipt", "handwriting", "whiteboard", "photo", "card"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-PATCHES = 16
+PATCHES, LINES_READ = 16, 7
 CARD_RATIOS = 1.45, 1.9
 # In heights of the page's usual line.
 USUAL_SIZE, LARGEST_CARD, WIDEST_RECEIPT = 40, 27, 28
@@ -35,16 +37,26 @@ def kind_of(page: Page, survey: Survey, text: Text) -> Kind:
     if (is_covered or survey.is_dark) and (not has_lines or neither > 0.6 * (printed + written)):
         return "photo"
     by_hand: Kind = "whiteboard" if page.width > page.height else "handwriting"
-    if written > max(printed, neither / 2):
+    is_read = cache(lambda: _reads_as_print(page, text))
+    if written > max(printed, neither / 2) and not is_read():
         return by_hand
     if page.width / line < WIDEST_RECEIPT and _is_listed(page, text):
         return "receipt"
     # A neat hand passes for print in a patch, but it lacks print's sharp baseline.
-    if size < USUAL_SIZE and text.lines and _baseline(page, text) < PRINTED_BASELINE:
+    wanders = size < USUAL_SIZE and text.lines and _baseline(page, text) < PRINTED_BASELINE
+    if wanders and not is_read():
         return by_hand
     if size < LARGEST_CARD and CARD_RATIOS[0] < max(page.size) / min(page.size) < CARD_RATIOS[1]:
         return "card"
     return "colour" if survey.coloured.mean() > MUCH_COLOUR else "print"
+
+
+def _reads_as_print(page: Page, text: Text) -> bool:
+    """Blurred italics look written in a patch. But the small reader reads no handwriting."""
+    read = TinyReader().ocr(page.with_lines(text.level().samples(LINES_READ)), page.picture.backend)
+    return (
+        2 * sum(not line.unreadable and line.confidence > 0.1 for line in read.lines) > LINES_READ
+    )
 
 
 def _is_listed(page: Page, text: Text) -> bool:

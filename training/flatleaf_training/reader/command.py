@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
+from flatleaf_training import options
+
 
 def reader(
-    out: Annotated[Path, typer.Option(help="The folder for reader.onnx, a checkpoint and plots.")],
-    fonts: Annotated[Path, typer.Option(exists=True, help="A folder of fonts.")],
-    text: Annotated[Path, typer.Option(exists=True, help="A folder of word lists.")],
+    out: options.Out,
+    fonts: options.FontFolder,
+    text: options.TextFolder,
     real: Annotated[
         list[Path] | None, typer.Option(exists=True, help="A file from reader-lines, to learn.")
     ] = None,
@@ -19,13 +21,14 @@ def reader(
         typer.Option(exists=True, help="A file from reader-lines, to score and calibrate on."),
     ] = None,
     real_share: Annotated[float, typer.Option(min=0, max=1, help="Of the strips.")] = 0.25,
-    seconds: Annotated[float, typer.Option(min=1, help="The time until training ends.")] = 3600,
+    seconds: options.Seconds = 3600,
     batch: Annotated[int, typer.Option(min=1, help="Rows of about three strips.")] = 256,
     pool: Annotated[int, typer.Option(min=1, help="Rows kept for reuse, 20 kB each.")] = 100_000,
     width: Annotated[int, typer.Option(min=1, help="Channels of the first layer.")] = 16,
+    workers: options.Workers = None,
     learning_rate: float = 4e-3,
-    seed: int = 0,
-    resume: Annotated[Path | None, typer.Option(exists=True, help="A checkpoint.")] = None,
+    seed: options.Seed = 0,
+    resume: options.Resume = None,
 ) -> None:
     """Train the line reader of ocr.tiny."""
     deadline = time.time() + seconds
@@ -33,7 +36,7 @@ def reader(
     from flatleaf_training.reader.data import Rows, exams
 
     rows = Rows(fonts, text, tuple(real or ()), real_share)
-    with Pool(rows, pool, seed=seed) as drawn:
+    with Pool(rows, pool, workers, seed) as drawn:
         # The workers draw while JAX starts.
         from flatleaf_training.loop import Plan, initialise, train
         from flatleaf_training.reader.network import Reader, examiner, loss
