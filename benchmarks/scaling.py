@@ -1,6 +1,6 @@
-"""How time and memory grow with the number of pages.
+"""How time and memory grow with the number of pages, as a scanned PDF is made searchable.
 
-python benchmarks/scaling.py 100 1000
+python benchmarks/scaling.py 100 1000 [--ocrmypdf PROGRAM]
 """
 
 import io
@@ -9,8 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pikepdf
+import typer
 
-from measuring import measure
+from measuring import Command, measure
 from staged import dense_text, printed
 
 
@@ -28,15 +29,19 @@ def scanned_pdf(path: Path, count: int) -> Path:
     return path
 
 
-def main(counts: list[int]) -> None:
-    print("| Pages | Seconds | MB |\n|---|---|---|")
+def main(counts: list[int], pipeline: str = "default", ocrmypdf: Path | None = None) -> None:
+    print("| Pages | Tool | Seconds | MB |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:
         for count in counts:
             scan = scanned_pdf(Path(folder, f"{count}.pdf"), count)
-            result = scan.with_stem(f"{count}-read")
-            cost = measure([sys.executable, "-m", "flatleaf", "scan", scan, "-o", result])
-            print(f"| {count} | {cost.seconds:.1f} | {cost.megabytes:.0f} |", flush=True)
+            ours = "scan", scan, "--pipeline", pipeline, "-o", scan.with_stem(f"{count}-ours")
+            commands: dict[str, Command] = {pipeline: [sys.executable, "-m", "flatleaf", *ours]}
+            if ocrmypdf:
+                commands["OCRmyPDF"] = [ocrmypdf, scan, scan.with_stem(f"{count}-theirs")]
+            for tool, command in commands.items():
+                cost = measure(command)
+                print(f"| {count} | {tool} | {cost.seconds:.1f} | {cost.megabytes:.0f} |")
 
 
 if __name__ == "__main__":
-    main([int(count) for count in sys.argv[1:]])
+    typer.run(main)

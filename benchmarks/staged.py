@@ -96,6 +96,21 @@ def dense_photo(path: Path, seed: int, photo: Size = (3024, 4032)) -> str:
     return "\n".join(lines)
 
 
+def small_print(path: Path) -> str:
+    """Save an A4 page of 6-point print, scanned at 300 dpi, and return its text."""
+    words = np.random.default_rng(6).choice(PROSE.split(), 3000)
+    lines = textwrap.wrap(" ".join(words), 170)[:84]
+    printed(lines, (2480, 3508), 25).save(path, quality=90, dpi=(300, 300))
+    return "\n".join(lines)
+
+
+def thumbnail(path: Path) -> str:
+    """Save a note of 240 × 320 pixels, and return its text."""
+    lines = textwrap.wrap(PROSE, 30)[:12]
+    printed(lines, (240, 320), 14).save(path, quality=90)
+    return "\n".join(lines)
+
+
 def sample(path: Path) -> None:
     sentences = PROSE.replace(". ", ".\n").split("\n")
     lines = ["# Visiting the island"]
