@@ -8,7 +8,7 @@ from flatleaf_plugins.layout import proposals
 from flatleaf_plugins.layout.boxes import Candidate, best_of_overlapping, line_through
 from flatleaf_plugins.layout.sliding_window import lines_in
 
-DETECTORS = ["components", "sliding_window"]
+DETECTORS = ["ctpn", "components", "sliding_window"]
 
 
 def found(picture, detector):
@@ -45,6 +45,15 @@ def test_lines_of_both_polarities_and_several_sizes_are_found_once(detector):
 @pytest.mark.parametrize("detector", DETECTORS)
 def test_an_empty_picture_of_any_shape_has_no_lines(detector, size):
     assert found(Image.new("RGB", size, "grey"), detector) == []
+
+
+def test_ctpn_switches_change_the_lines_but_still_find_them():
+    picture, boxes = sign()
+    switches = [{}, {"lstm": False}, {"side_refinement": False}]
+    usual, *others = (found(picture, {"ctpn": switch}) for switch in switches)
+    for lines in others:
+        assert lines != usual
+        assert lines[-1] == pytest.approx(boxes[-1], abs=24)
 
 
 def test_proposals_pair_only_when_near_and_level():
