@@ -148,10 +148,9 @@ def test_our_networks_match(path):
     graph = onnx.load(path).graph
     channels = graph.input[0].type.tensor_type.shape.dim[1].dim_value
     batches = [print_sample(channels, 64, 160), print_sample(channels, 96, 128)]
-    # A value on the edge between two of a quantised graph's levels may round either way.
-    if quantised := any(node.op_type == "QuantizeLinear" for node in graph.node):
+    if path.stem == "reader":
         batches = [batch / 128 - 1 for batch in batches]
-    assert not compare(path, batches, 0.1 if quantised else 2e-4).fell_back
+    assert not compare(path, batches, 2e-4).fell_back
 
 
 @pytest.mark.parametrize(("model", "height"), [("det", 64), ("rec", 48)])

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 # Change this with the compiler, so that cached programs are made again.
-PROGRAM_VERSION = "webgpu 1"
+PROGRAM_VERSION = "webgpu 2"
 
 
 @dataclass(eq=False)
@@ -58,8 +58,8 @@ class GpuNetwork:
     def on(self, device: Device) -> Executor:
         with self.lock:
             if self.executor is None:
-                f16 = device.f16 and self.precision == "reduced"
                 program = self.program or _program(self.path, self.precision)
+                f16 = device.f16 and self.precision == "reduced" and not program.is_quantised
                 self.executor = Executor(device, program, f16)
                 self.program = None
             return self.executor

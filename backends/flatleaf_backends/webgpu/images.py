@@ -67,12 +67,11 @@ class ImageKernels:
         (width, height), (new_width, new_height) = image.size, size
         if size == image.size:
             return image
-        if 2 * max(width * new_width, height * new_height) + max(size) * 2 >= 2**31:
-            raise Unsupported("the picture is too long for 32-bit positions")
-        if 2 * new_width > width + 1 and 2 * new_height > height + 1:
-            return self._builtin("interpolate", image, size=size, blocky=0)
-        if new_width > width or new_height > height:
-            return self._builtin("interpolate", image, size=size, blocky=1)
+        slight = 2 * new_width > width + 1 and 2 * new_height > height + 1
+        if slight or new_width > width or new_height > height:
+            place = _centres if slight else _straddles
+            positions = np.r_[place(width, new_width), place(height, new_height)]
+            return self._builtin("interpolate", image, size=size, data=positions)
         if width * height > LARGEST_BOX * new_width * new_height:
             image = self._builtin("average", image, size=(new_width, height))
         return self._builtin("average", image, size=size)
@@ -208,6 +207,18 @@ def _shapes(images: tuple[Tiled, ...], result: Tiled) -> bytes:
         first_band += len(image.bands)
     rows[-1] = *result.size, result.channels, 0
     return rows.tobytes()
+
+
+def _centres(length: int, count: int) -> Array:
+    """Where the centres of `count` new pixels lie among `length` old ones."""
+    return (np.arange(count) + 0.5) * (length / count) - 0.5
+
+
+def _straddles(length: int, count: int) -> Array:
+    """Positions that blend only where a new pixel straddles two old ones."""
+    new = np.arange(count)
+    start = new * length // count
+    return np.asarray(start + ((new + 1) * length - (start + 1) * count).clip(0) % length / length)
 
 
 def _packed(fill: Colour | None) -> int:

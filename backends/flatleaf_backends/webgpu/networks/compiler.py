@@ -19,6 +19,7 @@ from flatleaf_backends.webgpu.networks.operators import OPERATORS
 from flatleaf_backends.webgpu.networks.program import (
     LAYOUTS,
     MOST_STEPS,
+    Do,
     Program,
     Tensor,
     Window,
@@ -135,11 +136,17 @@ def _absorb(maker: Step, step: Step) -> bool:
     if second.mode == Window.POINTWISE:
         if (first.other and second.other) or len(first.after) == MOST_STEPS:
             return False
+        if maker.gain is not None and not first.after and second.after[0][0] == Do.ROUND:
+            # The CPU gets from a sum to its level in a single multiplication.
+            ((_, unit, least, most),) = second.after
+            maker.gain = maker.gain / np.float32(unit)
+            second.after = [(Do.ROUND, 1, least, most), (Do.SCALE, unit, 0, 0)]
         first.after += second.after
         first.other = first.other or second.other
     else:
         in_place = second.kernel == (1, 1) and second.source.grid == second.output.grid
-        if second.mode != Window.DEPTHWISE or not in_place or first.after or maker.weights is None:
+        linear = maker.gain is None and not first.after
+        if second.mode != Window.DEPTHWISE or not (in_place and linear) or maker.weights is None:
             return False
         assert step.weights is not None
         gain = step.weights.ravel()
@@ -160,9 +167,10 @@ def _packed(steps: list[Step]) -> Array:
             depthwise = step.operator.shader == "window" and step.operator.mode == Window.DEPTHWISE
             weights = _padded(step.weights if depthwise else _padded(step.weights, 1), 2)
             step.operator.weights_at, step.operator.bias_at = length, length + weights.size // 4
-            parts += [weights.ravel(), _padded(_bias(step), 0)]
-            length = step.operator.bias_at + parts[-1].size // 4
-    return np.concatenate(parts, dtype=np.float32)
+            by_output = [_padded(it, 0) for it in (_bias(step), step.gain) if it is not None]
+            parts += [weights.ravel(), *by_output]
+            length = step.operator.bias_at + sum(map(len, by_output)) // 4
+    return np.concatenate(parts, dtype=np.float32, casting="unsafe")
 
 
 def _padded(array: Array, axis: int) -> Array:

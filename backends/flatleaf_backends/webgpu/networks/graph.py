@@ -1,9 +1,10 @@
 """An ONNX graph as plain nodes, with the formulas that exporters spell out made single nodes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
@@ -77,12 +78,27 @@ class Graph:
             self._makers[node.outputs[0]] = self._fused(node)
 
     def _fused(self, node: Node) -> Node:
+        if node.operator == "Conv":
+            return self._in_whole_numbers(node)
         for operator, pattern in FORMULAS.items():
             names: dict[str, str] = {}
             axes: list[Any] = []
             if self._matches(pattern, node.outputs[0], names, axes):
                 return Node(operator, list(names.values()), node.outputs, {"axes": axes})
         return node
+
+    def _in_whole_numbers(self, convolution: Node) -> Node:
+        """One of rounded inputs and quantised weights is given its levels and their units."""
+        makers = [self._makers.get(name) for name in convolution.inputs]
+        match makers:
+            case [
+                Node("flatleaf.Round", [_, unit, _]),
+                Node("DequantizeLinear", [kernel, units, zeros]),
+                Node("DequantizeLinear", [bias, *_]),
+            ] if not np.any(self.constants.get(zeros, 1)):
+                inputs = [convolution.inputs[0], unit, kernel, units, bias]
+                return replace(convolution, operator="flatleaf.WholeConv", inputs=inputs)
+        return convolution
 
     def _matches(self, pattern: Pattern, name: str, names: dict[str, str], axes: list[Any]) -> bool:
         if isinstance(pattern, str):

@@ -181,4 +181,5 @@ OPERATORS: dict[str, Callable[..., View]] = {
     "flatleaf.Normalise": _normalise,
     "flatleaf.Round": _round,
     "flatleaf.Swish": partial(_simple, Do.SWISH),
+    "flatleaf.WholeConv": windows.convolve_levels,
 }

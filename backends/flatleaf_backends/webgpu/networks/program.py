@@ -118,6 +118,11 @@ class Program:
     outputs: list[tuple[Tensor, str]] = field(default_factory=list)
     weights: Array = field(default_factory=lambda: np.zeros(4, np.float32))
 
+    @property
+    def is_quantised(self) -> bool:
+        """Then its biases are whole numbers too large for 16 bits."""
+        return any(op.shader == "convolve" and op.options[0] for op in self.operators)
+
     def saved(self) -> bytes:
         fields = asdict(self)
         file = io.BytesIO()

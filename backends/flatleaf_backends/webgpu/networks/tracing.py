@@ -43,6 +43,8 @@ class Step:
     operator: Operator
     weights: Array | None = None
     bias: Array | None = None
+    gain: Array | None = None
+    """What a quantised convolution's sums are multiplied by, for each output."""
 
 
 class Trace:
@@ -100,11 +102,12 @@ class Trace:
         channels: int | None = None,
         weights: Array | None = None,
         bias: Array | None = None,
+        gain: Array | None = None,
         **fields: Any,
     ) -> Tensor:
         grid = source.grid if grid is None else grid
         output = Tensor(len(self.steps) + 1, grid, int(channels or source.channels))
-        self.steps.append(Step(Operator(shader, source, output, **fields), weights, bias))
+        self.steps.append(Step(Operator(shader, source, output, **fields), weights, bias, gain))
         return output
 
     def pointwise(self, view: View, do: Do, *numbers: float, other: Tensor | None = None) -> View:

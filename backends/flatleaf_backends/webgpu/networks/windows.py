@@ -28,6 +28,28 @@ def convolve(trace: Trace, options: Options, x: View, kernel: Array, bias: Any =
     return trace.as_image(output)
 
 
+def convolve_levels(
+    trace: Trace, options: Options, x: View, unit: Array, kernel: Array, units: Array, bias: Array
+) -> View:
+    """A quantised convolution, whose sums of whole numbers are as exact in floats as on the CPU.
+
+    A single value that rounded the other way would disturb all those that are made from it.
+    """
+    require(options.get("group", 1) == 1, "groups")
+    source, (outputs, inputs) = trace.image(x), kernel.shape[:2]
+    output = trace.emit(
+        "convolve",
+        source,
+        channels=outputs,
+        weights=kernel.reshape(outputs, inputs, -1).T,
+        bias=bias,
+        gain=np.broadcast_to(unit * units, outputs),
+        options=(unit.item(), 0, 0, 0),
+        **_sliding(trace, options, source.grid, kernel.shape[2:]),
+    )
+    return trace.as_image(output)
+
+
 def enlarge(trace: Trace, options: Options, x: View, kernel: Array, bias: Any = None) -> View:
     """A transposed convolution: the mirrored kernel, over the input spread out with zeros."""
     plain = options.get("group", 1) == 1 and options.get("auto_pad", "NOTSET") == "NOTSET"

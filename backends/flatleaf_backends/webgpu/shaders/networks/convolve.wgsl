@@ -1,5 +1,7 @@
 // A convolution or matrix product, tiled in workgroup memory. A workgroup makes 64 channels of 64
 // pixels, each invocation four of four, and takes in 16 input values of each pixel at a time.
+//
+// A quantised one has its input's unit in `options.x`, and a gain for each output after the biases.
 
 var<workgroup> inputs: array<vec4f, 256>;   // 4 groups by 64 pixels
 var<workgroup> factors: array<vec4f, 256>;  // 16 values by 16 groups of output channels
@@ -26,6 +28,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         var fetched = vec4f();
         if index < depth && pixel >= 0 {
             fetched = vec4f(source[pixel * in_groups + index % in_groups]);
+            if op.options.x != 0 {
+                fetched = round(fetched / op.options.x);
+            }
         }
         inputs[lane % 4 * 64 + lane / 4] = fetched;
         let value = min(4 * done + row, 4 * depth - 1);
@@ -36,9 +41,14 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         workgroupBarrier();
     }
 
+    var gain = vec4f(1);
+    if op.options.x != 0 && group < out_groups {
+        gain = bias(out_groups + group);
+    }
     for (var pixel = first_pixel + 4 * row; pixel < first_pixel + 4 * row + 4; pixel++) {
         if pixel < op.pixels && group < out_groups {
-            output[pixel * out_groups + group] = finished(sums[0] + bias(group), pixel, group);
+            let sum = (sums[0] + bias(group)) * gain;
+            output[pixel * out_groups + group] = finished(sum, pixel, group);
         }
         sums = mat4x4f(sums[1], sums[2], sums[3], sums[0]);
     }
