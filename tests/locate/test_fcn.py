@@ -142,6 +142,14 @@ def test_a_scan_stays_whole(scan, rng, feature):
     assert page.size == FRAME
 
 
+def test_a_close_up_of_a_page_with_a_framed_box_stays_whole(scan, rng):
+    sheet = printed((1100, 1400), margin=60)
+    sheet[330:1130, 180:920] = 0.1
+    sheet[333:1127, 183:917] = printed((734, 794), margin=110, em=14)
+    quad = [[-60, -90], [1040, -30], [1010, 1370], [-90, 1330]]
+    assert scan(shoot(rng, put(rng, table(rng), sheet, quad)))[0].corners is None
+
+
 def test_a_screenshot_of_a_page_in_a_dark_window_stays_whole(scan):
     screen = printed((1440, 900), (0.15, 0.16, 0.18), "white", margin=12, em=15)
     screen[70:860, 420:1020] = printed((600, 790), (1, 1, 1))

@@ -54,7 +54,7 @@ def find_light(small: Array, bare: Array, lettered: Array) -> Light:
     around = filled_in(bare, ~covered)
     dip = cv2.subtract(_levels(around), levels, dtype=cv2.CV_16S)
     solid = _solids(covered, dip, shaded=not is_white(bare))
-    solid |= grown(grown(lettered, 5) & shrunk(least(dip) > 0.15 * STEPS, 3), 11)
+    solid |= grown(grown(lettered, 5) & shrunk(least(dip) > 0.33 * STEPS, 3), 11)
     light = filled_in(bare, ~solid)
     light = light if is_white(bare) else _through_fills(light, bare, smooth, solid)
     return Light(light, solid, 1 - covered.mean())

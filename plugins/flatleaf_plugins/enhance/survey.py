@@ -1,6 +1,7 @@
 """What a reduced copy shows of a page's light, ink and colour."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 
 from flatleaf import Backend, Page
 from flatleaf.geometry import Array
+from flatleaf.mapping import Mesh
 from flatleaf_plugins.enhance.light import Light, find_light
 from flatleaf_plugins.masks import Regions, greatest, grey_of, grown, least, reduced, shrunk
 
@@ -29,7 +31,9 @@ class Survey:
         size = reduced(page.size, LOOK_AREA)
         self._half = (size[0] + 1) // 2, (size[1] + 1) // 2
         stroke = max(5, round(STROKE * math.sqrt(size[0] * size[1])) | 1)
-        look = page.picture.view(size)
+        # The edge of a filled wedge would cut shadows off from the side that they come from.
+        look = replace(page.picture, fill=None).view(size)
+        self._page = page
         self.look = backend.download(backend.grey(look))
         self.small = backend.download(backend.resize(look, self._half))
         closed = backend.morphology(look, "close", (stroke, stroke))
@@ -44,6 +48,23 @@ class Survey:
     @cached_property
     def light(self) -> Light:
         return find_light(self.small, self.bare, self._lettered)
+
+    def with_fill(self, white: Array) -> Array:
+        """A map of what is to become white, which takes in the fill beyond the photo's edges."""
+        picture = self._page.picture
+        if picture.fill is None:
+            return white
+        points = picture.mapping(Mesh.nodes(picture.size))
+        beyond = np.maximum(-points, points - picture.pyramid.source.size).max(-1)
+        if beyond.max() <= 0:
+            return white
+        rows, columns = (
+            np.linspace(0, nodes - 1, side, dtype=np.float32)
+            for nodes, side in zip(beyond.shape, white.shape, strict=False)
+        )
+        filled = cv2.remap(beyond.astype(np.float32), *np.meshgrid(columns, rows), cv2.INTER_LINEAR)
+        darker = np.minimum(white, np.multiply(picture.fill, 0.9).clip(1).astype(np.uint8))
+        return np.asarray(cv2.copyTo(darker, grown(filled > 0, 3).view(np.uint8), white))
 
     @cached_property
     def even(self) -> Array:

@@ -109,7 +109,7 @@ def _white(survey: Survey, cleaning: float) -> Array:
     soft = grey_of(paper) > 0.62 * grown(grey_of(survey.light.paper), 3)
     cv2.copyTo(survey.light.paper, (survey.pictures | (faint & soft)).view(np.uint8), paper)
     white = cv2.multiply(paper, cv2.merge([share] * 3), dtype=cv2.CV_8U)
-    return np.asarray(np.maximum(white, 1))
+    return survey.with_fill(np.maximum(white, 1))
 
 
 def _curve(black: float, gamma: float) -> Array:

@@ -8,7 +8,7 @@ from flatleaf import Backend, Declined, FileOption, Network, Page, Stage, hookim
 from flatleaf.geometry import Array, Size, scaled
 from flatleaf_plugins.locate.refine import refined
 from flatleaf_plugins.locate.sheets import FRAME, Maps, Sheet, find_sheets
-from flatleaf_plugins.locate.spare import is_part_of_page, widened
+from flatleaf_plugins.locate.spare import is_part_of_page, is_printed_frame, widened
 from flatleaf_plugins.weights import shipped
 
 WORKING_SIDE = 1024
@@ -45,7 +45,7 @@ class FCN(Stage):
             raise Declined(f"the outline is doubtful ({sheets[0].confidence:.2f})")
         sheets = [refined(sheet, pixels) for sheet in sheets if sheet.confidence >= self.confidence]
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        if is_part_of_page(sheets[0], grey):
+        if is_part_of_page(sheets[0], grey) or is_printed_frame(sheets[0], pixels, grey):
             raise Declined("the outline seems to be printed on the page")
         sheets.sort(key=lambda sheet: sheet.corners.sum())
         return [_located(page, sheet, *widened(sheet, pixels, grey), size) for sheet in sheets]

@@ -13,6 +13,7 @@ MARGIN = 0.012  # of the page, kept beyond the last print
 DOUBT = 0.12  # of the page, searched for print beyond a doubtful side
 BLIND_MARGIN = 0.035  # of the page, kept beyond a doubtful side for print too pale to notice
 SAME_PAPER = 20  # levels
+RULE = 0.78  # of the paper's brightness, at most
 SQUARE = rectangle(1, 1)
 
 
@@ -35,14 +36,30 @@ def widened(sheet: Sheet, pixels: Array, grey: Array) -> tuple[Array, Array]:
     return _grown(to_page, margins), sheet.outline[:0] if doubtful.any() else sheet.outline
 
 
+def _across_sides(to_page: Array, pixels: Array, margin: float) -> Array:
+    """Colours along the four sides, each moved out by `margin`."""
+    corners = _grown(to_page, np.full(4, margin))
+    points = np.linspace(corners, np.roll(corners, -1, 0), 32, axis=1).astype(np.float32)
+    return np.asarray(cv2.remap(pixels, points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+
+
 def _unmarked_sides(to_page: Array, pixels: Array) -> Array:
     """Which sides have the same colour on both hands, and so may run through the paper."""
-    lines = []
-    for margin in (-0.02, 0.02):
-        corners = _grown(to_page, np.full(4, margin))
-        points = np.linspace(corners, np.roll(corners, -1, 0), 32, axis=1).astype(np.float32)
-        lines.append(cv2.remap(pixels, points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
-    return np.asarray(np.median(cv2.absdiff(*lines).max(2), axis=1) < SAME_PAPER)
+    inner, outer = (_across_sides(to_page, pixels, margin) for margin in (-0.02, 0.02))
+    return np.asarray(np.median(cv2.absdiff(inner, outer).max(2), axis=1) < SAME_PAPER)
+
+
+def is_printed_frame(sheet: Sheet, pixels: Array, grey: Array) -> bool:
+    """Whether a dark rule runs all round, with the same paper on both hands.
+
+    A sheet on a table of its own colour has a thin shadow too, but not on every side.
+    """
+    to_page = homography(sheet.corners, SQUARE)
+    if _unmarked_sides(to_page, pixels).sum() < 3:
+        return False
+    levels = np.array([_across_sides(to_page, grey, at) for at in np.linspace(-0.02, 0.02, 21)])
+    ruled = levels.min(0) < RULE * np.minimum(levels[:3].max(0), levels[-3:].max(0))
+    return bool((ruled.mean(1) > 0.6).all())
 
 
 def _grown(to_page: Array, margins: Array) -> Array:

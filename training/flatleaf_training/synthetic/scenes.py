@@ -31,7 +31,7 @@ class Scenes:
         kinds = {
             self.photo: 0.62,
             self.several_pages: 0.08,
-            self.scan: 0.15,
+            self.scan: 0.18,
             self.no_page: 0.12,
             self.real: 0.16 if self.prints.labelled else 0,
         }
@@ -80,10 +80,10 @@ class Scenes:
             picture = self.prints.screenshot(rng, _any_size(rng, self.short))
         elif choice < 0.4:
             picture = _on_scanner(rng, self.prints.page(rng), _any_size(rng, self.short))
-        elif choice < 0.6:
-            close = paint.patch(
-                rng, sheet, _any_size(rng, self.short), rng.uniform(0.9, 1.6), rng.random() < 0.3
-            )
+        elif choice < 0.7:
+            sheet = self.prints.decorated(rng, sheet) if rng.random() < 0.6 else sheet
+            zoom, turn = rng.uniform(0.7, 1.5), rng.random() < 0.3
+            close = paint.patch(rng, sheet, _any_size(rng, self.short), zoom, turn)
             picture = camera.light(rng, paper.shaded(rng, close, paper.relief(rng)))
         else:
             picture = self.prints.decorated(rng, sheet) if rng.random() < 0.5 else sheet
