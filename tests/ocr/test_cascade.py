@@ -34,11 +34,12 @@ SCRIPTED = """
 
     class Second(Stage):
         confidence: float = 1
+        text: str = "new"
 
         @hookimpl
         def ocr(self, page):
             return page.with_readings(
-                line.read_as([Word("new", line.quad)], self.confidence, "second")
+                line.read_as([Word(self.text, line.quad)], self.confidence, "second")
                 for line in page.lines
             )
 
@@ -86,6 +87,11 @@ def test_an_unreadable_line_takes_only_a_confident_second_reading(cascade):
     assert cascade("?").problems == ()
     with pytest.warns(match="over a fifth of the lines"):
         assert cascade("?", {"second": {"confidence": 0.6}}).lines[0].unreadable
+
+
+def test_a_box_on_a_page_without_chinese_is_no_chinese_character(cascade):
+    assert cascade("a b? c d", {"second": {"text": "口"}}).text == "a b? c d"
+    assert cascade("a b? c d", {"second": {"text": "水"}}).text == "a 水 c d"
 
 
 def test_the_json_says_who_read_each_line(here):

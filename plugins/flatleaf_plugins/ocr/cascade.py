@@ -13,6 +13,7 @@ from pydantic import Field
 
 from flatleaf import Line, ModelUnavailable, Page, Plan, Stage, Word, hookimpl, stages_of
 from flatleaf.geometry import as_points, as_quad, extent
+from flatleaf.tree import UNSPACED
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,8 @@ LEGIBLE = 0.85
 SPARSEST = 0.3
 # A character beside others of another kind, one of which it resembles: cOst, 1O.50, he1p.
 LOOK_ALIKE = re.compile(r"[a-z][CIOSUVWXZ01][a-z]|[A-Z][l01][A-Z]|\d[.,]?[OolI]\b|[OolI][.,]?\d")
+# On a page without Chinese, one of these alone is a logo or a box to tick.
+BOXES = set("口囗日曰目回田")
 SURE, FAIRLY_SURE = 0.99, 0.85
 
 
@@ -64,8 +67,11 @@ class Cascade(Stage):
         except ModelUnavailable as error:
             log.debug("doubted readings are kept: %s", error)
             return page
+        answers = list(zip(doubts, reread.lines, strict=True))
+        if not any(map(_is_chinese, reread.lines)):
+            answers = [(doubt, reading) for doubt, reading in answers if reading.text not in BOXES]
         # From the end, so that the places of a line's earlier words stay valid.
-        for doubt, reading in reversed(list(zip(doubts, reread.lines, strict=True))):
+        for doubt, reading in reversed(answers):
             lines[doubt.line] = _settled(lines[doubt.line], doubt, reading)
         return replace(page.with_readings(lines), steps=reread.steps, problems=reread.problems)
 
@@ -136,3 +142,7 @@ def _settled(line: Line, doubt: Doubt, reading: Line) -> Line:
 def _is_convincing(reading: Line) -> bool:
     length, height = extent(reading.quad)
     return reading.confidence >= LEGIBLE and len(reading.text) * height >= SPARSEST * length
+
+
+def _is_chinese(reading: Line) -> bool:
+    return reading.text not in BOXES and bool(UNSPACED.search(reading.text))
