@@ -12,9 +12,8 @@ from harness import flatleaf, needs
 
 has_paddleocr = find_spec("paddleocr") is not None
 needs_paddleocr = pytest.mark.skipif(not has_paddleocr, reason="paddleocr is not installed")
-undertrained = pytest.mark.xfail(strict=True, reason="ocr.characters needs longer training")
 READERS = [
-    pytest.param("characters", marks=undertrained),
+    "characters",
     pytest.param("tesseract", marks=needs("tesseract")),
     pytest.param("paddleocr", marks=needs_paddleocr),
 ]
@@ -47,8 +46,7 @@ def test_words_are_read_and_placed(reader, colours):
 @pytest.mark.parametrize(
     ("pipeline", "kind", "least"),
     [
-        ("photo-ocr", "clean", 0.55),  # what the shipped weights reach
-        pytest.param("photo-ocr", "clean", 0.85, marks=undertrained),
+        ("photo-ocr", "clean", 0.85),
         ("scene", "clean", 0.95),
         pytest.param("classic", "clean", 0.98, marks=needs("tesseract")),
         pytest.param("paddleocr", "photo", 0.98, marks=needs_paddleocr),

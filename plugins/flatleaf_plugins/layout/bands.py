@@ -16,6 +16,7 @@ ON_BAND = 0.35  # the least probability of such a cell
 # All in heights of the ink.
 MARGIN = 0.24  # above and below it
 END_MARGIN = 0.35  # beyond the band, which stops 0.12 short of the ink
+LONE_BAND = 0.6  # the least length of a band, however thin the character
 KNOT_SPACING = 1.5
 STRAIGHT_ENOUGH = 0.14
 
@@ -87,7 +88,7 @@ def _spines(lines: _Groups, local: Array, height: Array) -> list[Array]:
         counts > 2
     )
     # A lone character's band is already wider than its ink.
-    margin = END_MARGIN * np.minimum(height, stop - start)
+    margin = END_MARGIN * np.clip(stop - start - LONE_BAND * height, 0, height)
     ends = np.column_stack([start - margin, stop + margin])
     spines = list(ends)
     for index in np.flatnonzero(bent):

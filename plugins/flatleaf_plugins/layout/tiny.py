@@ -14,7 +14,7 @@ from flatleaf_plugins.weights import shipped
 
 SCALES = Scales(first_look=0.8e6, smallest=11, best=16, largest=90)
 STRIDE = 4
-THRESHOLD = 0.75
+THRESHOLD = 0.85
 HEADLINE = 120  # pixels; a higher line may be lost or in pieces, unless it is seen from afar
 
 
