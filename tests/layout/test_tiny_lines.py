@@ -52,7 +52,7 @@ def test_boxes_hold_the_ink_with_a_margin(find, em):
     for line, box in zip(lines, boxes, strict=True):
         margins = (np.array(bounds(line.quad)) - box) * [-1, -1, 1, 1]
         assert (margins > -0.5).all() and (margins < 0.6 * em).all()
-        assert 0.6 < (box[3] - box[1]) / line.height < 0.9
+        assert 0.52 < (box[3] - box[1]) / line.height < 0.9
         assert not line.spine
 
 

@@ -14,7 +14,7 @@ from flatleaf.tree import Line
 CELL = 2  # pixels to a cell of the band
 ON_BAND = 0.35  # the least probability of such a cell
 # All in heights of the ink.
-MARGIN = 0.24  # above and below it
+MARGIN = 0.2  # above and below it; the network errs on the high side
 END_MARGIN = 0.35  # beyond the band, which stops 0.12 short of the ink
 LONE_BAND = 0.6  # the least length of a band, however thin the character
 KNOT_SPACING = 1.5
