@@ -32,13 +32,18 @@ def kind_of(page: Page, survey: Survey, text: Text) -> Kind:
     size = math.sqrt(area) / line
     seen = glance(page, some_of(busy_places(page), PATCHES), zoom=min(1, size / USUAL_SIZE))
     printed, written, neither = seen.styles.sum(0)
-    is_covered = survey.pictures.mean() > LEAST_PHOTO or survey.light.open_share < LEAST_PHOTO
-    has_lines = text.length @ text.height**2 > LEAST_TEXT * area
-    if (is_covered or survey.is_dark) and (not has_lines or neither > 0.6 * (printed + written)):
-        return "photo"
-    by_hand: Kind = "whiteboard" if page.width > page.height else "handwriting"
     is_read = cache(lambda: _reads_as_print(page, text))
-    if written > max(printed, neither / 2) and not is_read():
+    is_covered = survey.pictures.mean() > LEAST_PHOTO or survey.light.open_share < LEAST_PHOTO
+    is_painted = survey.coloured.mean() > LEAST_PHOTO / 2 and neither > printed + written
+    has_lines = text.length @ text.height**2 > LEAST_TEXT * area
+    if is_covered or is_painted or survey.is_dark:
+        # Railings and foliage pass for a few large lines, but not with the reader.
+        doubtful = size < LARGEST_CARD or neither > 0.6 * (printed + written)
+        if not has_lines or (doubtful and not is_read()):
+            return "photo"
+    by_hand: Kind = "whiteboard" if page.width > page.height else "handwriting"
+    # A hand writes large, so there fewer patches will do.
+    if written > max(printed / (3 if size < LARGEST_CARD else 1), neither / 2) and not is_read():
         return by_hand
     if page.width / line < WIDEST_RECEIPT and _is_listed(page, text):
         return "receipt"
@@ -54,9 +59,8 @@ def kind_of(page: Page, survey: Survey, text: Text) -> Kind:
 def _reads_as_print(page: Page, text: Text) -> bool:
     """Blurred italics look written in a patch. But the small reader reads no handwriting."""
     read = TinyReader().ocr(page.with_lines(text.level().samples(LINES_READ)), page.picture.backend)
-    return (
-        2 * sum(not line.unreadable and line.confidence > 0.1 for line in read.lines) > LINES_READ
-    )
+    sure = sum(not line.unreadable and line.confidence > 0.1 for line in read.lines)
+    return sure >= max(2, 0.4 * len(read.lines))
 
 
 def _is_listed(page: Page, text: Text) -> bool:
