@@ -172,10 +172,19 @@ def test_the_weights_fit_in_a_megabyte():
     assert shipped("finder").stat().st_size <= 1_000_000
 
 
-def test_flattening_gets_no_outline_whose_side_may_run_through_the_paper():
+def test_a_doubtful_side_moves_out_past_text_and_flattening_then_gets_no_outline():
     pixels = np.full((400, 300, 3), 220, np.uint8)
     corners = np.array([(50, 50), (250, 50), (250, 350), (50, 350)], float)
     sheet = Sheet(corners=corners, outline=corners, confidence=0.7)
-    assert len(widened(sheet, pixels, pixels[..., 0].copy())[1]) == 0
+    line = [(80, 10), (200, 10), (200, 20), (80, 20)]
+
+    def spared(*lines):
+        return widened(sheet, pixels, pixels[..., 0].copy(), lambda: np.reshape(lines, (-1, 4, 2)))
+
+    quad, outline = spared(line)
+    assert holds(quad, line) and len(outline) == 0
+    quad, outline = spared()
+    assert np.abs(quad - corners).max() < 3 and len(outline) == 4
     pixels[:50], pixels[350:], pixels[:, :50], pixels[:, 250:] = 40, 40, 40, 40
-    assert len(widened(sheet, pixels, pixels[..., 0].copy())[1]) == 4
+    quad, outline = spared(line)
+    assert np.allclose(quad, corners) and len(outline) == 4

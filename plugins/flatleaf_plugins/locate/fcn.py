@@ -1,5 +1,7 @@
 """`locate.fcn`."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 from pydantic import Field
@@ -9,10 +11,12 @@ from flatleaf.geometry import Array, Size, scaled
 from flatleaf_plugins.locate.refine import refined
 from flatleaf_plugins.locate.sheets import FRAME, Maps, Sheet, find_sheets
 from flatleaf_plugins.locate.spare import is_part_of_page, is_printed_frame, widened
+from flatleaf_plugins.sighting import Text, sight
 from flatleaf_plugins.weights import shipped
 
 WORKING_SIDE = 1024
 NO_MARGIN = 0.008
+SHORTEST_LINE = 2.5  # in its own heights; a shorter one may be a speck on the table
 RIM = 4  # map pixels
 SAME_COLOUR = 10
 VIEWS = [(0, 1), (2, 1), (1, -1), (3, -1)]  # quarter turns, and -1 to mirror
@@ -48,7 +52,24 @@ class FCN(Stage):
         if is_part_of_page(sheets[0], grey) or is_printed_frame(sheets[0], pixels, grey):
             raise Declined("the outline seems to be printed on the page")
         sheets.sort(key=lambda sheet: sheet.corners.sum())
-        return [_located(page, sheet, *widened(sheet, pixels, grey), size) for sheet in sheets]
+        sighted = cache(lambda: sight(page)[1])
+
+        def located(sheet: Sheet) -> Page:
+            others = [other for other in sheets if other is not sheet]
+            spared = widened(sheet, pixels, grey, lambda: _own_lines(sighted(), others, page, size))
+            return _located(page, sheet, *spared, size)
+
+        return list(map(located, sheets))
+
+
+def _own_lines(text: Text, others: list[Sheet], page: Page, size: Size) -> Array:
+    """The quads, in a picture of `size`, of the lines that lie on none of the other sheets."""
+    lines = text.only(text.length > SHORTEST_LINE).lines
+    quads = np.reshape([line.quad for line in lines], (-1, 4, 2)) * size / page.size
+    for other in others:
+        outline, centres = other.outline.astype(np.float32), quads.mean(1).tolist()
+        quads = quads[[cv2.pointPolygonTest(outline, centre, False) < 0 for centre in centres]]
+    return np.asarray(quads)
 
 
 def _located(page: Page, sheet: Sheet, corners: Array, outline: Array, size: Size) -> Page:

@@ -1,5 +1,7 @@
 """Checks that a crop spares the print. Cropping too little costs nothing that matters."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -10,30 +12,45 @@ STROKE = np.ones((7, 7), np.uint8)  # wider than a stroke of print, in a picture
 EDGE_WIDTH = 7  # pixels round an outline, where the paper's own edge would look like a stroke
 FEWEST_MARKS = 12  # pixels
 MARGIN = 0.012  # of the page, kept beyond the last print
-DOUBT = 0.12  # of the page, searched for print beyond a doubtful side
-BLIND_MARGIN = 0.035  # of the page, kept beyond a doubtful side for print too pale to notice
+BLIND_MARGIN = 0.008  # of the page, kept beyond a doubtful side
+SCANNERS_MARGIN = 0.1  # of a scan; cutting off less than this gains nothing
+SHAKY = 0.78  # a confidence
 SAME_PAPER = 20  # levels
 RULE = 0.78  # of the paper's brightness, at most
 SQUARE = rectangle(1, 1)
 
 
-def widened(sheet: Sheet, pixels: Array, grey: Array) -> tuple[Array, Array]:
+def widened(
+    sheet: Sheet, pixels: Array, grey: Array, text: Callable[[], Array]
+) -> tuple[Array, Array]:
     """The sheet's corners, moved out until they hold any print that they would cut off, and its
-    outline. That is empty if a side is doubtful, since flattening would crop to it after all.
+    outline. That is empty if it missed some text, since flattening would crop to it after all.
+
+    `text` gives the quads of the lines on no other sheet. It is slow, and asked only in doubt.
     """
     to_page = homography(sheet.corners, SQUARE)
+    bulges = _filled(sheet.outline, grey, -EDGE_WIDTH) & ~_filled(
+        sheet.corners, grey, -EDGE_WIDTH // 2
+    )
+    marks = _print_in(bulges, grey, cv2.mean(grey, _filled(sheet.outline, grey, 1))[0])
+    margins = _margins(to_page, marks) if len(marks) >= FEWEST_MARKS else np.zeros(4)
     doubtful = _unmarked_sides(to_page, pixels) & (sheet.confidence < SURE)
-    at_risk = _filled(sheet.outline, grey, -EDGE_WIDTH)  # paper that bulges past a side
-    if doubtful.any():  # or that the outline missed
-        around = _grown(to_page, DOUBT * doubtful)
-        at_risk |= _filled(around, grey, 1) & ~_filled(sheet.outline, grey, EDGE_WIDTH)
-    at_risk &= ~_filled(sheet.corners, grey, -EDGE_WIDTH // 2)
-    marks = _print_in(at_risk, grey, cv2.mean(grey, _filled(sheet.outline, grey, 1))[0])
-    margins = BLIND_MARGIN * doubtful
-    if len(marks) >= FEWEST_MARKS:
-        x, y = transform(to_page, marks).T
-        margins += (np.max([-y, x - 1, y - 1, -x], axis=1) + MARGIN).clip(0)
-    return _grown(to_page, margins), sheet.outline[:0] if doubtful.any() else sheet.outline
+    doubtful |= sheet.confidence < SHAKY  # then even a plain side may be a fold
+    if not doubtful.any():
+        return _grown(to_page, margins), sheet.outline
+    # Creases in a cloth look like print, so here only the line finder's word counts.
+    outline = sheet.outline.astype(np.float32)
+    points = text().reshape(-1, 2)
+    missed = points[[cv2.pointPolygonTest(outline, point, False) < 0 for point in points.tolist()]]
+    beyond = _margins(to_page, missed) * doubtful
+    margins = np.maximum(margins, beyond) + BLIND_MARGIN * doubtful
+    return _grown(to_page, margins), sheet.outline[:0] if beyond.any() else sheet.outline
+
+
+def _margins(to_page: Array, points: Array) -> Array:
+    """How far each side must move out to hold some points."""
+    x, y = transform(to_page, points).T
+    return np.asarray((np.max([-y, x - 1, y - 1, -x], axis=1, initial=-1) + MARGIN).clip(0))
 
 
 def _across_sides(to_page: Array, pixels: Array, margin: float) -> Array:
@@ -84,6 +101,8 @@ def is_part_of_page(sheet: Sheet, grey: Array) -> bool:
     outside = ~_filled(sheet.corners, grey, EDGE_WIDTH)
     if not (_is_square_to_frame(sheet.corners) or _is_scanner_white(grey, outside)):
         return False
+    if cv2.mean(outside)[0] < SCANNERS_MARGIN * 255 and _is_scanner_white(grey, outside):
+        return True
     contrast = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, STROKE)
     marks = outside & cv2.compare(contrast, 60, cv2.CMP_GT)
     return bool(cv2.countNonZero(marks) > FEWEST_MARKS * STROKE.shape[0])
