@@ -175,7 +175,7 @@ def test_the_weights_fit_in_a_megabyte():
 def test_a_doubtful_side_moves_out_past_text_and_flattening_then_gets_no_outline():
     pixels = np.full((400, 300, 3), 220, np.uint8)
     corners = np.array([(50, 50), (250, 50), (250, 350), (50, 350)], float)
-    sheet = Sheet(corners=corners, outline=corners, confidence=0.7)
+    sheet = Sheet(corners=corners, outline=corners, confidence=0.8)
     line = [(80, 10), (200, 10), (200, 20), (80, 20)]
 
     def spared(*lines):
