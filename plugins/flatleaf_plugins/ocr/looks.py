@@ -1,5 +1,6 @@
 """How the small reader looks at a strip: what its network is shown, and how often."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -17,21 +18,22 @@ STRETCH = 1.25  # leaves condensed print the frames that CTC needs between its c
 GAP = 128  # the grey beyond a strip's ends
 UNREADABLE = "\ufffd"
 FAINTEST = 16  # grey levels; less contrast than this is not stretched to the full range
-SURE = 1.5  # log odds of a line, past which another look seldom changes it
 
 
 class View(NamedTuple):
     widen: float
     trim: int
     """Rows left out above and below."""
+    below: float = math.inf
+    """The log odds of a line under which this view is worth its time."""
 
     def input(self, grey: Array) -> Array:
         rows = grey[self.trim : len(grey) - self.trim]
         return as_batch(prepared(rows, max(1, round(grey.shape[1] * self.widen))))
 
 
-# Most doubt is about print that is small for its strip, which a closer look settles.
-VIEWS = View(1.1, 1), View(1.35, 2)
+# The network errs differently on print that is narrower and wider.
+VIEWS = View(1, 1), View(0.82, 2, below=1), View(1.25, 2, below=-0.5)
 
 
 class Look(NamedTuple):
@@ -48,19 +50,20 @@ def look(
 ) -> list[Look]:
     """Read grey strips, `HEIGHT` high, in one view after another until sure; keep the surest."""
     best: dict[int, Look] = {}
-    pending = list(range(len(strips)))
     for view in VIEWS:
+        pending = [i for i in range(len(strips)) if i not in best or _invites(best[i], view)]
         if not pending:
             break
         outputs = backend.infer(network, view.input, [strips[index] for index in pending])
         looks = _decoded([frames[0] for frames, *_ in outputs], alphabet, STRIDE / view.widen)
         for index, seen in zip(pending, looks, strict=True):
             best[index] = _surer(best[index], seen) if index in best else seen
-        # Looking until another script passes for Latin would only make nonsense.
-        pending = [
-            i for i in pending if best[i].odds.line < SURE and UNREADABLE not in best[i].text
-        ]
     return list(best.values())
+
+
+def _invites(seen: Look, view: View) -> bool:
+    # Looking until another script passes for Latin would only make nonsense.
+    return seen.odds.line < view.below and UNREADABLE not in seen.text
 
 
 def _decoded(lines: Sequence[Array], alphabet: Sequence[str], stride: float) -> list[Look]:

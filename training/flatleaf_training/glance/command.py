@@ -5,20 +5,22 @@ from typing import Annotated
 
 import typer
 
+from flatleaf_training import options
+
 Folders = list[Path] | None
 
 
 def glance(
-    out: Annotated[Path, typer.Option(help="The folder for glance.onnx, a checkpoint and curves.")],
-    fonts: Annotated[Path, typer.Option(exists=True, help="A folder of fonts.")],
-    text: Annotated[Path, typer.Option(exists=True, help="A folder of word lists.")],
+    out: options.Out,
+    fonts: options.FontFolder,
+    text: options.TextFolder,
     printed: Annotated[Folders, typer.Option(exists=True, help="Upright printed pages.")] = None,
     written: Annotated[Folders, typer.Option(exists=True, help="Upright handwriting.")] = None,
     pictures: Annotated[Folders, typer.Option(exists=True, help="Pictures without text.")] = None,
     tiles: Annotated[int, typer.Option(min=1, help="How many to draw, 26 kB each.")] = 6000,
     steps: Annotated[int, typer.Option(min=1, help="Of 64 patches each, both ways up.")] = 8000,
-    seed: int = 0,
-    resume: Annotated[Path | None, typer.Option(exists=True, help="A checkpoint.")] = None,
+    seed: options.Seed = 0,
+    resume: options.Resume = None,
 ) -> None:
     """Train the network with which rectify.upright and enhance.auto look at writing."""
     import numpy as np
@@ -38,7 +40,10 @@ def glance(
         paths = [path for folder in folders or [] for path in pictures_in(folder)]
         paths = [paths[index] for index in rng.permutation(len(paths))]
         made += real_tiles(rng, paths, style, round(share * tiles))
-    network, plan = Glancer(), Plan(steps=steps, learning_rate=6e-3, seed=seed, resume=resume)
+    network, plan = (
+        Glancer(),
+        Plan(steps=steps, learning_rate=4e-3, muon=True, seed=seed, resume=resume),
+    )
     variables = initialise(network, (1, CROP, CROP, 1), seed)
     variables = train(network, variables, loss, batches(rng, made, 64), plan, out)
     export(network, variables, out / "glance.onnx", channels=1)
