@@ -15,7 +15,7 @@ from flatleaf.inputs import open_input
 from harness import SAMPLE, needs
 from staged import printed
 
-LINES = ["The ferry leaves the north quay", "Tickets cost 12.50 for adults", "Children travel free"]
+LINES = ["The ferry leaves the north pier", "Tickets cost 12.50 for adults", "Children travel free"]
 SHEET = printed(LINES, (800, 500))
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from flatleaf import Pipeline
+from flatleaf import Declined, Pipeline
 from flatleaf_plugins.locate.sheets import Sheet
 from flatleaf_plugins.locate.spare import widened
 from flatleaf_plugins.weights import shipped
@@ -176,13 +176,15 @@ def test_a_doubtful_side_moves_out_past_text_and_flattening_then_gets_no_outline
     pixels = np.full((400, 300, 3), 220, np.uint8)
     corners = np.array([(50, 50), (250, 50), (250, 350), (50, 350)], float)
     sheet = Sheet(corners=corners, outline=corners, confidence=0.8)
-    line = [(80, 10), (200, 10), (200, 20), (80, 20)]
+    line = [(80, 20), (200, 20), (200, 30), (80, 30)]
 
     def spared(*lines):
         return widened(sheet, pixels, pixels[..., 0].copy(), lambda: np.reshape(lines, (-1, 4, 2)))
 
     quad, outline = spared(line)
     assert holds(quad, line) and len(outline) == 0
+    with pytest.raises(Declined, match="far outside"):
+        spared(np.subtract(line, (0, 19)))
     quad, outline = spared()
     assert np.abs(quad - corners).max() < 3 and len(outline) == 4
     pixels[:50], pixels[350:], pixels[:, :50], pixels[:, 250:] = 40, 40, 40, 40

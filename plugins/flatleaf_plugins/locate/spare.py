@@ -5,6 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from flatleaf import Declined
 from flatleaf.geometry import Array, homography, rectangle, transform
 from flatleaf_plugins.locate.sheets import SURE, Sheet
 
@@ -14,6 +15,7 @@ FEWEST_MARKS = 12  # pixels
 MARGIN = 0.012  # of the page, kept beyond the last print
 BLIND_MARGIN = 0.008  # of the page, kept beyond a doubtful side
 SCANNERS_MARGIN = 0.1  # of a scan; cutting off less than this gains nothing
+MOST_MISSED = 0.15  # of the page; a quad that is further off would also distort it
 SHAKY = 0.78  # a confidence
 SAME_PAPER = 20  # levels
 RULE = 0.78  # of the paper's brightness, at most
@@ -43,6 +45,8 @@ def widened(
     points = text().reshape(-1, 2)
     missed = points[[cv2.pointPolygonTest(outline, point, False) < 0 for point in points.tolist()]]
     beyond = _margins(to_page, missed) * doubtful
+    if beyond.max() > MOST_MISSED:
+        raise Declined("there is text far outside the outline")
     margins = np.maximum(margins, beyond) + BLIND_MARGIN * doubtful
     return _grown(to_page, margins), sheet.outline[:0] if beyond.any() else sheet.outline
 
