@@ -90,7 +90,7 @@ def test_the_ceiling_of_photo_ocr_has_its_three_parts_and_ends_perfect(photos):
         "character classification",
     ]
     assert rungs["line detection"]["Line F"] == 1
-    assert rungs["character segmentation"]["Word F"] > 0.5
+    assert rungs["character segmentation"]["Word F"] > 0.8
     assert rungs["character classification"]["Character error"] == 0
 
 
