@@ -48,7 +48,7 @@ class Cascade(Stage):
     second: Annotated[Plan, stages_of("ocr")] = Field(
         "ppocr", validate_default=True, description="The reader of doubted text."
     )
-    threshold: float = Field(0.7, ge=0, le=1, description="Less confidence than this is doubt.")
+    threshold: float = Field(0.6, ge=0, le=1, description="Less confidence than this is doubt.")
     spare: float = Field(
         0.06, ge=0, le=1, description="Up to this share of a page, fairly sure words go too."
     )
