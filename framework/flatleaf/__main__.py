@@ -16,6 +16,8 @@ def main() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(M_MMAP_THRESHOLD, 8 << 20)
         mallopt(M_TRIM_THRESHOLD, 24 << 20)
+    # A page that returns from a short native call would wait 5 ms for the interpreter.
+    sys.setswitchinterval(5e-4)
     # Importing makes many objects and no garbage.
     gc.disable()
     from flatleaf import cli

@@ -43,15 +43,15 @@ def find_lines(
         band, shape = network(grey[None, None].astype(np.float32))
         return np.concatenate([band[0], shape[0]])
 
-    def look(image: Image) -> list[Line]:
-        whole = tiled(backend, backend.download(backend.grey(image)), maps, STRIDE)
+    def look(grey: Image) -> list[Line]:
+        whole = tiled(backend, backend.download(grey), maps, STRIDE)
         return trace_lines(whole[:4], whole[4:], threshold)
 
     def look_near_and_far(image: Image) -> list[Line]:
-        size = image.shape[1], image.shape[0]
+        grey, size = backend.grey(image), (image.shape[1], image.shape[0])
         small = scaled(size, 1 / 3, SCALES.multiple)
-        far = [line.moved(scaling(small, size)) for line in look(backend.resize(image, small))]
-        return _with_headlines(look(image), far)
+        far = [line.moved(scaling(small, size)) for line in look(backend.resize(grey, small))]
+        return _with_headlines(look(grey), far)
 
     return SCALES.find(page, look_near_and_far)
 

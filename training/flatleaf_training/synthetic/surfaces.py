@@ -89,7 +89,8 @@ def facets(rng: Generator, size: Size) -> Floats:
         apex = paint.direction(angle + rng.uniform(0.03, 1.2)) * rng.uniform(0.3, 1)
         corners = start + length * np.array([(0, 0), paint.direction(angle), apex])
         shading += paint.polygon(size, corners) * rng.normal(0, 0.6)
-    return shading + 0.5 * wrinkles(rng, size)
+    shading += 0.5 * wrinkles(rng, size)
+    return shading
 
 
 def blotches(rng: Generator, size: Size) -> Floats:
