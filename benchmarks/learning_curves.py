@@ -51,6 +51,8 @@ def main(fonts: Path, text: Path, plot: Path, steps: int = 800) -> None:
         ):
             axes.plot(ROWS, values, f"C{index}o{style}", label=f"width {width}, {name}")
     axes.set(xscale="log", xlabel="Rows to learn from", ylabel="CTC loss a character")
+    axes.set_xticks(ROWS, map(str, ROWS))
+    axes.minorticks_off()
     axes.legend()
     figure.savefig(plot)
 
