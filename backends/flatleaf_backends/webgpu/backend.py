@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 # Change this with the compiler, so that cached programs are made again.
-PROGRAM_VERSION = "webgpu 2"
+PROGRAM_VERSION = "webgpu 3"
 
 
 @dataclass(eq=False)

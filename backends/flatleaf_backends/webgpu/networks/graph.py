@@ -78,7 +78,7 @@ class Graph:
             self._makers[node.outputs[0]] = self._fused(node)
 
     def _fused(self, node: Node) -> Node:
-        if node.operator == "Conv":
+        if node.operator == "Conv" and node.options.get("group", 1) == 1:
             return self._in_whole_numbers(node)
         for operator, pattern in FORMULAS.items():
             names: dict[str, str] = {}

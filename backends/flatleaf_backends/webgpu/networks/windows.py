@@ -35,7 +35,6 @@ def convolve_levels(
 
     A single value that rounded the other way would disturb all those that are made from it.
     """
-    require(options.get("group", 1) == 1, "groups")
     source, (outputs, inputs) = trace.image(x), kernel.shape[:2]
     output = trace.emit(
         "convolve",
