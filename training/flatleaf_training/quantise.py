@@ -1,4 +1,4 @@
-"""Make an exported network compute in 8 bits, which runs it about three times as fast."""
+"""Make an exported network compute in 8 bits, which runs it two or three times as fast."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -27,13 +27,13 @@ class Survey:
 
     def __init__(self, page: Page, backend: Backend) -> None:
         self.backend = backend
+        self._picture = page.picture
         self.is_cropped = page.corners is not None
         size = reduced(page.size, LOOK_AREA)
         self._half = (size[0] + 1) // 2, (size[1] + 1) // 2
         stroke = max(5, round(STROKE * math.sqrt(size[0] * size[1])) | 1)
         # The edge of a filled wedge would cut shadows off from the side that they come from.
         look = replace(page.picture, fill=None).view(size)
-        self._page = page
         self.look = backend.download(backend.grey(look))
         self.small = backend.download(backend.resize(look, self._half))
         closed = backend.morphology(look, "close", (stroke, stroke))
@@ -51,7 +51,7 @@ class Survey:
 
     def with_fill(self, white: Array) -> Array:
         """A map of what is to become white, which takes in the fill beyond the photo's edges."""
-        picture = self._page.picture
+        picture = self._picture
         if picture.fill is None:
             return white
         points = picture.mapping(Mesh.nodes(picture.size))

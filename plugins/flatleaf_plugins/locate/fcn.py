@@ -67,8 +67,7 @@ def _own_lines(text: Text, others: list[Sheet], page: Page, size: Size) -> Array
     lines = text.only(text.length > SHORTEST_LINE).lines
     quads = np.reshape([line.quad for line in lines], (-1, 4, 2)) * size / page.size
     for other in others:
-        outline, centres = other.outline.astype(np.float32), quads.mean(1).tolist()
-        quads = quads[[cv2.pointPolygonTest(outline, centre, False) < 0 for centre in centres]]
+        quads = quads[other.misses(quads.mean(1))]
     return np.asarray(quads)
 
 

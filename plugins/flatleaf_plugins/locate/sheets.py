@@ -34,6 +34,13 @@ class Sheet:
     """Many points round the paper, which may bulge between its corners or leave the frame."""
     confidence: float
 
+    def misses(self, points: Array) -> Array:
+        """Which points lie outside the outline."""
+        outline = self.outline.astype(np.float32)
+        return np.array(
+            [cv2.pointPolygonTest(outline, it, False) < 0 for it in points.tolist()], bool
+        )
+
 
 def find_sheets(maps: Maps, size: Size) -> list[Sheet]:
     """The sheets in a picture of `size`, the largest first."""

@@ -31,9 +31,8 @@ def widened(
     `text` gives the quads of the lines on no other sheet. It is slow, and asked only in doubt.
     """
     to_page = homography(sheet.corners, SQUARE)
-    bulges = _filled(sheet.outline, grey, -EDGE_WIDTH) & ~_filled(
-        sheet.corners, grey, -EDGE_WIDTH // 2
-    )
+    bulges = _filled(sheet.outline, grey, -EDGE_WIDTH)
+    bulges &= ~_filled(sheet.corners, grey, -EDGE_WIDTH // 2)
     marks = _print_in(bulges, grey, cv2.mean(grey, _filled(sheet.outline, grey, 1))[0])
     margins = _margins(to_page, marks) if len(marks) >= FEWEST_MARKS else np.zeros(4)
     doubtful = _unmarked_sides(to_page, pixels) & (sheet.confidence < SURE)
@@ -41,10 +40,8 @@ def widened(
     if not doubtful.any():
         return _grown(to_page, margins), sheet.outline
     # Creases in a cloth look like print, so here only the line finder's word counts.
-    outline = sheet.outline.astype(np.float32)
     points = text().reshape(-1, 2)
-    missed = points[[cv2.pointPolygonTest(outline, point, False) < 0 for point in points.tolist()]]
-    beyond = _margins(to_page, missed) * doubtful
+    beyond = _margins(to_page, points[sheet.misses(points)]) * doubtful
     if beyond.max() > MOST_MISSED:
         raise Declined("there is text far outside the outline")
     margins = np.maximum(margins, beyond) + BLIND_MARGIN * doubtful
@@ -103,9 +100,10 @@ def _print_in(mask: Array, grey: Array, paper: float) -> Array:
 def is_part_of_page(sheet: Sheet, grey: Array) -> bool:
     """Whether this is only a box or a panel of a scan or a screen, with more print outside it."""
     outside = ~_filled(sheet.corners, grey, EDGE_WIDTH)
-    if not (_is_square_to_frame(sheet.corners) or _is_scanner_white(grey, outside)):
+    is_scan = _is_scanner_white(grey, outside)
+    if not (is_scan or _is_square_to_frame(sheet.corners)):
         return False
-    if cv2.mean(outside)[0] < SCANNERS_MARGIN * 255 and _is_scanner_white(grey, outside):
+    if is_scan and cv2.mean(outside)[0] < SCANNERS_MARGIN * 255:
         return True
     contrast = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, STROKE)
     marks = outside & cv2.compare(contrast, 60, cv2.CMP_GT)

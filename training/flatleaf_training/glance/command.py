@@ -40,10 +40,8 @@ def glance(
         paths = [path for folder in folders or [] for path in pictures_in(folder)]
         paths = [paths[index] for index in rng.permutation(len(paths))]
         made += real_tiles(rng, paths, style, round(share * tiles))
-    network, plan = (
-        Glancer(),
-        Plan(steps=steps, learning_rate=4e-3, muon=True, seed=seed, resume=resume),
-    )
+    network = Glancer()
+    plan = Plan(steps=steps, learning_rate=4e-3, muon=True, seed=seed, resume=resume)
     variables = initialise(network, (1, CROP, CROP, 1), seed)
     variables = train(network, variables, loss, batches(rng, made, 64), plan, out)
     export(network, variables, out / "glance.onnx", channels=1)
