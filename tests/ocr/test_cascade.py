@@ -38,8 +38,9 @@ SCRIPTED = """
 
         @hookimpl
         def ocr(self, page):
+            sure = self.confidence
             return page.with_readings(
-                line.read_as([Word(self.text, line.quad)], self.confidence, "second")
+                line.read_as([Word(self.text, line.quad, sure)], sure, "second")
                 for line in page.lines
             )
 
@@ -92,6 +93,20 @@ def test_an_unreadable_line_takes_only_a_confident_second_reading(cascade):
 def test_a_box_on_a_page_without_chinese_is_no_chinese_character(cascade):
     assert cascade("a b? c d", {"second": {"text": "口"}}).text == "a b? c d"
     assert cascade("a b? c d", {"second": {"text": "水"}}).text == "a 水 c d"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "kept"),
+    [
+        ("morning~", "moming", {}, "morning~"),
+        ("morning~", "moming", {"vocabulary": False}, "moming"),
+        ("moming~", "morning", {}, "morning"),
+        ("the~", "水", {}, "水"),
+    ],
+)
+def test_of_two_like_readings_the_known_word_is_kept(cascade, first, second, options, kept):
+    doubtful = {"second": {"text": second, "confidence": 0.8}}
+    assert cascade(f"a {first} c d", doubtful, threshold=0.9, **options).text == f"a {kept} c d"
 
 
 def test_the_json_says_who_read_each_line(here):

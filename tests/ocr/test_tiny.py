@@ -30,8 +30,8 @@ def printed(text, name="DejaVuSans"):
     return np.array(picture)
 
 
-def read(pixels, weights: Path | None = None, quad=None):
-    options = {"weights": str(weights)} if weights else {}
+def read(pixels, weights: Path | None = None, quad=None, **options):
+    options |= {"weights": str(weights)} if weights else {}
     pipeline = Pipeline.load("clean", overrides={"ocr": {"tiny": options}}, jobs=1)
     page = pipeline.open(next(sources_of([np.ascontiguousarray(pixels)])))
     (page,) = pipeline.plans["ocr"](page.with_lines([Line(quad or rectangle(*page.size))]))
@@ -142,6 +142,17 @@ def test_confidence_tells_right_readings_from_wrong_ones():
     assert np.mean(wrong) < 0.4
 
 
+def test_known_words_settle_blurred_letters():
+    text = "Delivery address for the monthly statement"
+    blurred = [cv2.GaussianBlur(printed(text), None, blur) for blur in np.arange(3.6, 5, 0.1)]
+
+    def right(**options):
+        words = (read(pixels, **options).text.split() for pixels in blurred)
+        return sum(word in text.split() for line in words for word in line)
+
+    assert right() > right(vocabulary=False)
+
+
 def test_two_looks_that_disagree_lower_the_confidence_of_the_word_at_issue():
     alphabet = ["", UNREADABLE, "a", "b", " "]
 
@@ -164,4 +175,5 @@ def test_weights_without_an_alphabet_are_refused(tmp_path):
 
 
 def test_the_weights_fit_their_share_of_the_wheel():
+    assert sum(path.stat().st_size for path in shipped("reader").parent.glob("*.*")) <= 8_000_000
     assert shipped("reader").stat().st_size <= 4_000_000

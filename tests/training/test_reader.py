@@ -1,4 +1,5 @@
 import json
+from zipfile import ZipFile
 
 import jax
 import numpy as np
@@ -17,6 +18,7 @@ from flatleaf_training.reader.rendered import Sample
 from flatleaf_training.synthetic import damage
 from flatleaf_training.synthetic.fonts import Fonts
 from flatleaf_training.synthetic.text import ALPHABET, Texts
+from flatleaf_training.words import words as pack_words
 from training.assets import DEJAVU, needs_dejavu
 
 pytestmark = needs_dejavu
@@ -144,3 +146,13 @@ def test_the_command_writes_weights_that_the_stage_loads(words, pages, tmp_path)
     reader = {"tiny": {"weights": str(tmp_path / "reader.onnx")}}
     (page,) = scan(pages / "page.png", "accurate", overrides={"ocr": reader}).pages
     assert [line.reader for line in page.lines] == ["tiny", "tiny"]
+
+
+def test_word_lists_are_packed_in_order_and_without_what_is_no_word(tmp_path):
+    (tmp_path / "deu").mkdir()
+    (tmp_path / "LICENSE").write_text("terms")
+    (tmp_path / "deu" / "deu.wordlist").write_text("Und\n|\nfür,\nUND\nmp3\nﬂach\nTür", "utf-8")
+    pack_words(tmp_path, tmp_path / "words.zip")
+    with ZipFile(tmp_path / "words.zip") as archive:
+        assert archive.namelist() == ["LICENSE", "de.txt"]
+        assert archive.read("de.txt").decode().split() == ["und", "für", "tür"]

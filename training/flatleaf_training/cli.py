@@ -9,11 +9,13 @@ from flatleaf_training.finder import command as finder
 from flatleaf_training.glance.command import glance
 from flatleaf_training.lines.command import lines
 from flatleaf_training.reader.command import reader, reader_lines
+from flatleaf_training.words import words
 
 app = typer.Typer(help="Train flatleaf's networks.", no_args_is_help=True)
 
-
-for command in (finder.finder, finder.scenes, finder.sweep, curate, lines, reader, reader_lines):
+for command in (
+    *(finder.finder, finder.scenes, finder.sweep, curate),
+    *(lines, reader, reader_lines, words),
+    *(detector, characters, glance),
+):
     app.command()(command)
-for method in (detector, characters, glance):
-    app.command()(method)

@@ -10,8 +10,7 @@ import numpy as np
 from flatleaf import Page
 from flatleaf_plugins.enhance.survey import MUCH_COLOUR, Survey
 from flatleaf_plugins.glance import busy_places, glance, some_of
-from flatleaf_plugins.ocr.tiny import TinyReader
-from flatleaf_plugins.sighting import Text, close_ups, weighted_quantile
+from flatleaf_plugins.sighting import Text, close_ups, skim, weighted_quantile
 
 Kind = Literal["print", "colour", "receipt", "handwriting", "whiteboard", "photo", "card"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -58,9 +57,9 @@ def kind_of(page: Page, survey: Survey, text: Text) -> Kind:
 
 def _reads_as_print(page: Page, text: Text) -> bool:
     """Blurred italics look written in a patch. But the small reader reads no handwriting."""
-    read = TinyReader().ocr(page.with_lines(text.level().samples(LINES_READ)), page.picture.backend)
-    sure = sum(not line.unreadable and line.confidence > 0.1 for line in read.lines)
-    return sure >= max(2, 0.4 * len(read.lines))
+    read = skim(page, text.level().samples(LINES_READ))
+    sure = sum(not line.unreadable and line.confidence > 0.1 for line in read)
+    return sure >= max(2, 0.4 * len(read))
 
 
 def _is_listed(page: Page, text: Text) -> bool:

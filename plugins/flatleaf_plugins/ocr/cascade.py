@@ -14,6 +14,8 @@ from pydantic import Field
 from flatleaf import Line, ModelUnavailable, Page, Plan, Stage, Word, hookimpl, stages_of
 from flatleaf.geometry import as_points, as_quad, extent
 from flatleaf.tree import UNSPACED
+from flatleaf_plugins.ocr.arbitration import arbitrated
+from flatleaf_plugins.ocr.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +55,9 @@ class Cascade(Stage):
         0.06, ge=0, le=1, description="Up to this share of a page, fairly sure words go too."
     )
     words: bool = Field(True, description="Pass on only the doubted words of a long line.")
+    vocabulary: bool = Field(
+        True, description="Keep a first reading that is surer or a better-known word."
+    )
 
     @hookimpl
     def ocr(self, page: Page) -> Page:
@@ -70,8 +75,12 @@ class Cascade(Stage):
         answers = list(zip(doubts, reread.lines, strict=True))
         if not any(map(_is_chinese, reread.lines)):
             answers = [(doubt, reading) for doubt, reading in answers if reading.text not in BOXES]
+        sure = (word.text for line in lines for word in line.words if word.confidence > FAIRLY_SURE)
+        vocabulary = Vocabulary.of(sure) if self.vocabulary else None
         # From the end, so that the places of a line's earlier words stay valid.
         for doubt, reading in reversed(answers):
+            if vocabulary and not doubt.excerpt.unreadable:
+                reading = arbitrated(doubt.excerpt, reading, vocabulary)
             lines[doubt.line] = _settled(lines[doubt.line], doubt, reading)
         return replace(page.with_readings(lines), steps=reread.steps, problems=reread.problems)
 
@@ -135,7 +144,7 @@ def _settled(line: Line, doubt: Doubt, reading: Line) -> Line:
         return line
     new = reading.words or (Word(reading.text, reading.quad, reading.confidence),)
     words = (*line.words[: doubt.start], *new, *line.words[doubt.stop :])
-    readers = dict.fromkeys([*(line.reader or "").split("+"), reading.reader or ""])
+    readers = dict.fromkeys(f"{line.reader}+{reading.reader}".split("+"))
     return line.read_as(words, min(word.confidence for word in words), "+".join(readers))
 
 

@@ -69,18 +69,26 @@ def _words(best: Array, spaces: Array, borders: Array) -> tuple[Array, Array, Ar
     return marks[first], marks[last] + 1, line[first]
 
 
-def _agreement(frames: Array, best: Array, borders: Array) -> Array:
-    """Each frame's probability of a class that leaves the text as it is.
+def harmless(path: Array, borders: Array) -> list[Array]:
+    """Two more classes for each frame that leave the text as it is, or else the frame's own.
 
     A character that might start a frame sooner or later is no doubt about the character.
     """
-    index = np.arange(len(best))
-    before, after = np.roll(best, 1), np.roll(best, -1)
+    before, after = np.roll(path, 1), np.roll(path, -1)
     before[borders[:-1]] = after[borders[1:] - 1] = BLANK
-    spare = (best == BLANK) & (before != after)
+    spare = (path == BLANK) & (before != after)
+    return [
+        np.where((other == path) | spare, neighbour, path)
+        for neighbour, other in ((before, after), (after, before))
+    ]
+
+
+def _agreement(frames: Array, best: Array, borders: Array) -> Array:
+    """Each frame's probability of a class that leaves the text as it is."""
+    index = np.arange(len(best))
     agreement: Array = frames[index, best].astype(np.float64)
-    for neighbour, other in (before, after), (after, before):
-        agreement += frames[index, neighbour] * ((neighbour != best) & ((other == best) | spare))
+    for classes in harmless(best, borders):
+        agreement += frames[index, classes] * (classes != best)
     return agreement
 
 

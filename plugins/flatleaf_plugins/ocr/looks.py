@@ -11,6 +11,7 @@ import numpy as np
 from flatleaf import Backend, Network
 from flatleaf.geometry import Array
 from flatleaf_plugins.ocr import certainty, ctc
+from flatleaf_plugins.ocr.spelling import Speller
 
 HEIGHT = 32
 STRIDE = 4  # columns to a frame
@@ -46,7 +47,11 @@ class Look(NamedTuple):
 
 
 def look(
-    backend: Backend, network: Network, alphabet: Sequence[str], strips: Sequence[Array]
+    backend: Backend,
+    network: Network,
+    alphabet: Sequence[str],
+    strips: Sequence[Array],
+    speller: Speller | None = None,
 ) -> list[Look]:
     """Read grey strips, `HEIGHT` high, in one view after another until sure; keep the surest."""
     best: dict[int, Look] = {}
@@ -55,7 +60,11 @@ def look(
         if not pending:
             break
         outputs = backend.infer(network, view.input, [strips[index] for index in pending])
-        looks = _decoded([frames[0] for frames, *_ in outputs], alphabet, STRIDE / view.widen)
+        lines = [frames[0] for frames, *_ in outputs]
+        frames, ends = np.concatenate(lines), list(accumulate(map(len, lines)))
+        if speller:
+            speller.reweigh(frames, ends)
+        looks = _decoded(frames, ends, alphabet, STRIDE / view.widen)
         for index, seen in zip(pending, looks, strict=True):
             best[index] = _surer(best[index], seen) if index in best else seen
     return list(best.values())
@@ -66,9 +75,10 @@ def _invites(seen: Look, view: View) -> bool:
     return seen.odds.line < view.below and UNREADABLE not in seen.text
 
 
-def _decoded(lines: Sequence[Array], alphabet: Sequence[str], stride: float) -> list[Look]:
-    """From each line's probabilities, of shape (frames, classes)."""
-    frames, ends = np.concatenate(lines), list(accumulate(map(len, lines)))
+def _decoded(
+    frames: Array, ends: Sequence[int], alphabet: Sequence[str], stride: float
+) -> list[Look]:
+    """From probabilities of shape (frames, classes), of lines that end at `ends`."""
     mark, path = alphabet.index(UNREADABLE), frames.argmax(1)
     # The network marks all of what it cannot read, so a stray frame of that class is only doubt.
     for start, end in pairwise([0, *ends]):

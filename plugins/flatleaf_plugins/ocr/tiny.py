@@ -12,6 +12,7 @@ from flatleaf_plugins.ocr import ctc
 from flatleaf_plugins.ocr.certainty import Calibration
 from flatleaf_plugins.ocr.looks import HEIGHT, STRETCH, UNREADABLE, Look, look
 from flatleaf_plugins.ocr.reading import read_page
+from flatleaf_plugins.ocr.spelling import Speller
 from flatleaf_plugins.ocr.strips import Strip
 from flatleaf_plugins.weights import shipped
 
@@ -22,14 +23,19 @@ class TinyReader(Stage):
     """Read Latin-script print with flatleaf's own small network, and mark what it cannot read."""
 
     weights: FileOption | None = Field(None, description="Weights from `flatleaf train reader`.")
+    vocabulary: bool = Field(
+        True, description="Where the print leaves a letter in doubt, prefer a known word."
+    )
 
     @hookimpl
     def ocr(self, page: Page, backend: Backend) -> Page:
+        model = _model(backend.network(self.weights or shipped("reader")))
+        speller = Speller(model.alphabet) if self.vocabulary else None
+
         def read(lines: Sequence[Line]) -> list[Line]:
-            model = _model(backend.network(self.weights or shipped("reader")))
             strips = Strip.cut_all(page, lines, HEIGHT, [STRETCH] * len(lines))
             greys = [cv2.cvtColor(strip.pixels, cv2.COLOR_RGB2GRAY) for strip in strips]
-            looks = look(backend, model.network, model.alphabet, greys)
+            looks = look(backend, model.network, model.alphabet, greys, speller)
             return list(map(model.read, lines, strips, looks))
 
         return read_page(page, read)

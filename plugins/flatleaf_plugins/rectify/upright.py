@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from flatleaf import Backend, Page, Stage, hookimpl
+from flatleaf import Page, Stage, hookimpl
 from flatleaf.geometry import Array, homography, rectangle
 from flatleaf_plugins.glance import STYLES, busy_places, glance, some_of
-from flatleaf_plugins.ocr.tiny import TinyReader
-from flatleaf_plugins.sighting import sight
+from flatleaf_plugins.sighting import sight, skim
 
 # Each is a count of patches and a zoom.
 FIRST_LOOK, MORE_LOOKS = (12, 1.0), ((40, 1.4), (40, 0.75))
@@ -26,14 +25,14 @@ class Upright(Stage):
     """
 
     @hookimpl
-    def rectify(self, page: Page, backend: Backend) -> Page:
+    def rectify(self, page: Page) -> Page:
         places = busy_places(page)
         votes = _votes(page, places, *FIRST_LOOK)
         if not votes.argmax() and _leads(votes, PLAIN_SHARE):
             return page
         # Patches easily tell which way the lines run. For Latin print, reading does the rest best.
         turns = int(votes[1::2].sum() > votes[::2].sum())
-        level, half_turns = _by_reading(_turned(page, turns), backend)
+        level, half_turns = _by_reading(_turned(page, turns))
         if half_turns is not None:
             return _turned(page, turns + 2) if half_turns else level
         votes += sum(_votes(page, places, *look) for look in MORE_LOOKS)
@@ -51,13 +50,12 @@ def _leads(votes: Array, share: float) -> bool:
     return bool(best - runner_up > max(LEAST_LEAD, share * votes.sum()))
 
 
-def _by_reading(page: Page, backend: Backend) -> tuple[Page, int | None]:
+def _by_reading(page: Page) -> tuple[Page, int | None]:
     """The page with its lines sighted, and the half turns after which they read far better."""
     page, text = sight(page)
     for count in LINES_READ:
         lines = text.level().samples(count)
-        both = page.with_lines([*lines, *(line.upside_down() for line in lines)])
-        read = TinyReader().ocr(both, backend).lines
+        read = skim(page, [*lines, *(line.upside_down() for line in lines)])
         sure = [sum(len(word.text) * word.confidence**2 for word in line.words) for line in read]
         ways = np.reshape(sure, (2, -1)).sum(1)
         if ways.max() > max(ways.min() + MORE_CHARACTERS, TIMES_AS_MANY * ways.min()):

@@ -32,19 +32,20 @@ class Glyph(NamedTuple):
 
 
 @lru_cache(maxsize=200_000)
-def glyph(font: Font, character: str) -> Glyph | None:
-    """None where the font lacks the character, or claims it and draws nothing."""
+def glyph(font: Font, character: str, size: int = EM) -> Glyph | None:
+    """Drawn at `size`, whose hinting shapes it, and brought to `EM`.
+
+    None where the font lacks the character, or claims it and draws nothing.
+    """
     if character not in font.characters:
         return None
-    face = font.at(EM)
+    face = font.at(size)
     left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
     picture = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
     ImageDraw.Draw(picture).text((-left, -top), character, 255, face, anchor="ls")
-    ink = np.asarray(picture)
-    fits = top > -BASELINE + EM // 4 and bottom < EM and left > -MARGIN
-    if character != " " and not (ink.any() and fits):
-        return None
-    return Glyph(ink, left, top, face.getlength(character))
+    shape = _scaled(Glyph(np.asarray(picture), left, top, face.getlength(character)), EM / size)
+    fits = -BASELINE + EM // 4 < shape.top < EM - len(shape.ink) and shape.left > -MARGIN
+    return shape if character == " " or (shape.ink.any() and fits) else None
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Setting:
     kerning: bool = False
     small_capitals: bool = False
     old_style: bool = False  # digits as high as small letters, some hanging below the line
+    size: int = EM  # at which glyphs are drawn; a screen's few pixels distort shapes and gaps
 
     @classmethod
     def random(cls, dice: Random, font: Font) -> "Setting":
@@ -73,6 +75,7 @@ class Setting:
             kerning=not fixed and dice.random() < 0.6,
             small_capitals=not fixed and dice.random() < 0.02,
             old_style=not fixed and dice.random() < 0.12,
+            size=dice.choice([11, 13, 14, 16]) if dice.random() < 0.08 else EM,
         )
 
 
@@ -108,19 +111,19 @@ class Composer:
         return written
 
     def _shapes(self, piece: str, setting: Setting) -> list[Glyph]:
+        def drawn(text: str) -> list[Glyph]:
+            return [shape for each in text if (shape := glyph(setting.font, each, setting.size))]
+
         if setting.small_capitals and piece.islower():
-            capitals = [glyph(setting.font, c) for c in piece.upper() if piece.isascii()]
-            return [_reduced(capital, 0.78) for capital in capitals if capital]
-        if setting.old_style and piece in "01234579" and (digit := glyph(setting.font, piece)):
-            return [_old_style(digit, hangs=piece > "2")]
-        if piece in _LIGATURES and (joined := glyph(setting.font, _LIGATURES[piece])):
-            return [joined]
-        return [shape for character in piece if (shape := glyph(setting.font, character))]
+            return [_scaled(capital, 0.78) for capital in drawn(piece.upper()) if piece.isascii()]
+        if setting.old_style and piece in "01234579":
+            return [_old_style(digit, hangs=piece > "2") for digit in drawn(piece)]
+        return drawn(_LIGATURES.get(piece, "")) or drawn(piece)
 
     def _strike(self, shape: Glyph, setting: Setting, is_space: bool) -> None:
         if is_space:
             wide = self.dice.uniform(1.5, 3.5) if self.dice.random() < 0.08 else 1
-            self.x += max(shape.advance, 0.21 * EM) * setting.word_space * wide + setting.tracking
+            self.x += max(shape.advance, 0.19 * EM) * setting.word_space * wide + setting.tracking
             return
         ink, left, top = shape.ink, self.x + shape.left, float(BASELINE + shape.top)
         if setting.wobble:
@@ -132,7 +135,7 @@ class Composer:
         self.x += shape.advance + setting.tracking
 
 
-def _reduced(shape: Glyph, scale: float) -> Glyph:
+def _scaled(shape: Glyph, scale: float) -> Glyph:
     size = [max(1, round(side * scale)) for side in shape.ink.shape[::-1]]
     ink = cv2.resize(shape.ink, size, interpolation=cv2.INTER_AREA)
     return Glyph(ink, round(shape.left * scale), round(shape.top * scale), shape.advance * scale)

@@ -84,11 +84,15 @@ def pairs(sheet: Sheet, style: Style, box: Box) -> float:
     rng, pen, end = sheet.rng, style.body, box.top
     middle, align = box.left + box.width * rng.uniform(0.3, 0.7), _any_alignment(rng)
     names, colon = (style.title if rng.random() < 0.3 else pen), rng.choice(["", ":", " :"])
-    value = style.column()
+    value, gap = style.column(), pen.em * (rng.uniform(1.2, 6) if rng.random() < 0.3 else 0)
     for row in rows(box, pen, style.leading * rng.uniform(1, 1.5), int(rng.integers(1, 7))):
-        name = style.label(int(rng.integers(1, 3))) + colon
-        sheet.write(names, name, row._replace(right=middle - 1.5 * pen.em), align)
-        sheet.write(pen, value(), row._replace(left=middle), "right" if colon else "left")
+        name, writer = style.label(int(rng.integers(1, 3))) + ("" if gap else colon), names
+        if rng.random() < 0.1 * style.ruled:  # the figure often stays black on the dark band
+            sheet.fill(_around(row, pen.em, max(style.leading, 1.15)), any_colour(rng, 35, 110))
+            writer = replace(names, colour=WHITE)
+        sheet.write(writer, name, row._replace(right=middle - 1.5 * pen.em), align)
+        start = sheet.write(pen, ":", row._replace(left=middle)) + gap if gap else middle
+        sheet.write(pen, value(), row._replace(left=start), "right" if colon else "left")
         end = row.bottom + 0.3 * pen.em
     return end
 
@@ -112,7 +116,9 @@ def table(sheet: Sheet, style: Style, box: Box) -> float:
         for (left, right), (value, align) in zip(pairwise(edges), columns, strict=True):
             if index < filled and rng.random() < 0.92:
                 inside = row._replace(left=left + padding, right=right - padding)
-                sheet.write(writer, value() if index else style.label(2), inside, align)
+                # A template's black figures often stay black on a dark band.
+                hand = pen if banded and index == filled - 1 and rng.random() < 0.4 else writer
+                sheet.write(hand, value() if index else style.label(2), inside, align)
         for y in (cell.top, cell.bottom) if across else ():
             sheet.rule(box.left, box.right, y, ink, weight)
         for x in edges if down else ():

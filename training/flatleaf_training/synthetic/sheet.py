@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 Colour = tuple[int, int, int]
 Align = Literal["left", "centre", "right", "justify"]
 MEANINGFUL = re.compile(r"[^\W_]|[$€£¥%&#@]")  # a row of dots or stars is no line
+LONE_MARKS = ("-", ":")  # each is a line when it stands alone, as high as a digit
 WIDEST_SPACE = 1.0  # ems; justifying stops there, as a wider gap would split the line
 
 
@@ -96,8 +97,13 @@ class Sheet:
         if (bounds := ink.getbbox()) is None:
             return left
         corner = round(left + bounds[0] - pen.em), round(row.bottom + bounds[1] - 1.5 * pen.em)
-        self._stamp(ink.crop(bounds), pen.colour, corner, labelled=bool(MEANINGFUL.search(text)))
-        end = corner[0] + bounds[2] - bounds[0]
+        ink = ink.crop(bounds)
+        self.image.paste(pen.colour, corner, ink)
+        end, middle = corner[0] + ink.width, corner[0] + ink.width / 2
+        if text in LONE_MARKS:
+            self.lines.append(InkLine(middle, row.bottom - 0.35 * pen.em, ink.width, 0.7 * pen.em))
+        elif MEANINGFUL.search(text):
+            self.lines.append(InkLine(middle, corner[1] + ink.height / 2, ink.width, ink.height))
         if pen.underline:
             self.rule(left, end, row.bottom + 0.12 * pen.em, pen.colour, pen.em / 16)
         return end
@@ -141,14 +147,6 @@ class Sheet:
         gap_x = np.abs(2 * x - box.left - box.right) - box.width - length * cos - height * sin
         gap_y = np.abs(2 * y - box.top - box.bottom) - box.height - length * sin - height * cos
         return bool((np.maximum(gap_x, gap_y) > 2 * margin).all())
-
-    def _stamp(
-        self, ink: Image.Image, colour: Colour, corner: tuple[int, int], labelled: bool
-    ) -> None:
-        self.image.paste(colour, corner, ink)
-        if labelled:
-            x, y = corner[0] + ink.width / 2, corner[1] + ink.height / 2
-            self.lines.append(InkLine(x, y, ink.width, ink.height))
 
     def _ink(self, pen: Pen, text: str) -> Image.Image:
         """The text's coverage. It starts one em from the left, 1.5 ems from the top."""

@@ -53,8 +53,8 @@ class Style:
         if self.rng.random() < 0.3:  # quantities
             ones = self.rng.choice([0.8, 0.3, 0.1])
             return lambda: self._writable(str(self.rng.geometric(ones)))
-        kind = kinds[self.rng.integers(len(kinds))]
-        return lambda: self._phrase(kind)
+        kind, nil = kinds[self.rng.integers(len(kinds))], self.rng.choice([0, 0, 0.1, 0.4])
+        return lambda: "-" if self.rng.random() < nil else self._phrase(kind)
 
     def picture(self) -> Image.Image:
         return Image.open(self.pictures[self.rng.choice(len(self.pictures))])

@@ -232,6 +232,8 @@ class _Writer:
 
     def item(self) -> str:
         words = [self.word()[: self.dice.randint(3, 12)] for _ in range(self.dice.randint(1, 4))]
+        if self.chance(0.3):  # as in "box of 6 pens"
+            words.insert(self.dice.randint(0, len(words)), str(self.dice.randint(1, 14)))
         name = self.recased(" ".join(words).capitalize(), 0.5)
         parts = [self.short(), self.code(), name, self.amount(), self.amount()]
         return " ".join(part for part in parts if part is name or self.chance(0.35))

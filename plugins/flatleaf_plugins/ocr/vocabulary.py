@@ -1,0 +1,79 @@
+"""The words that a page's language makes likely."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count, islice
+from typing import Self
+from zipfile import ZipFile
+
+from flatleaf_plugins.weights import WORD_LISTS
+
+TOKEN = re.compile(r"[^\W_]+")
+# A code earns as much as a number, or its doubtful letters would all turn into digits.
+NUMBER_OR_CODE = re.compile(r"\d+|(?=.*\d.*\d)[A-Z\d]+")
+# In log odds: what the commonest words gain over unknown ones, on a page whose words are all known.
+STRONGEST = 7.0
+# Shares of that: what a word loses as its rank grows by a factor of e, and what a number gets.
+RARITY, NUMBER = 0.1, 0.5
+# Most strings with fewer letters are some list's word, so being one says less.
+TELLING_LENGTH = 4
+# Where English explains less of a page than this, the lists' first words elect another language.
+MOSTLY_ENGLISH, VOTING_WORDS = 0.75, 3000
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    ranks: Sequence[Mapping[str, int]]
+    """For each language, its words in small letters, from 0 for the commonest."""
+    strength: float
+
+    @classmethod
+    def of(cls, sure: Iterable[str]) -> Self:
+        """For a page on which this was read beyond doubt: English, and perhaps another language.
+
+        It is weak where it knows little of the page, as in a language without a list.
+        """
+        tokens = {token.lower() for text in sure for token in TOKEN.findall(text)}
+        words = {token for token in tokens if len(token) >= TELLING_LENGTH and token.isalpha()}
+        ranks = [_ranks("en")]
+        unknown = words.difference(ranks[0])
+        if len(unknown) > max(1, (1 - MOSTLY_ENGLISH) * len(words)):
+            votes, language = max((len(unknown & own), code) for code, own in _voters().items())
+            if votes > 1:
+                ranks.append(_ranks(language))
+                unknown = unknown.difference(ranks[1])
+        known = 1 - (len(unknown) + 1) / (len(words) + 3)
+        return cls(ranks, STRONGEST * known**2)
+
+    def favour(self, text: str) -> float:
+        """Log odds over an unknown word. A mean over letters, so that spaces earn nothing."""
+        tokens = TOKEN.findall(text)
+        total = sum([len(token) * self._familiarity(token) for token in tokens])
+        return self.strength * total / max(sum(map(len, tokens)), 1)
+
+    def _familiarity(self, token: str) -> float:
+        if NUMBER_OR_CODE.fullmatch(token):
+            return NUMBER
+        if not (token.islower() or token.isupper() or token.istitle()):
+            return 0
+        rank = min([ranks.get(token.lower(), math.inf) for ranks in self.ranks])
+        return max(0, 1 - RARITY * math.log1p(rank / 100) * max(1, TELLING_LENGTH / len(token)))
+
+
+@cache
+def _ranks(language: str) -> dict[str, int]:
+    with ZipFile(WORD_LISTS) as archive:
+        return dict(zip(archive.read(f"{language}.txt").decode().split(), count()))
+
+
+@cache
+def _voters() -> dict[str, set[str]]:
+    with ZipFile(WORD_LISTS) as archive:
+        return {
+            name[:-4]: set(b"".join(islice(archive.open(name), VOTING_WORDS)).decode().split())
+            for name in archive.namelist()
+            if name.endswith(".txt")
+        }
