@@ -16,14 +16,15 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 ERRORS_ONLY = 3
-AS_REQUESTED = 1
+ARENA_BYTES = 256 << 20
 
-# Each network would keep an arena of its own, and double it whenever it was short.
+# Each network would keep an arena of its own, in pieces that inputs of other sizes fit badly.
+# In one piece, freed tensors join up again, and what is never used takes no memory.
 onnxruntime.create_and_register_allocator(
     onnxruntime.OrtMemoryInfo(
         "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
     ),
-    onnxruntime.OrtArenaCfg({"arena_extend_strategy": AS_REQUESTED}),
+    onnxruntime.OrtArenaCfg({"initial_chunk_size_bytes": ARENA_BYTES}),
 )
 
 
