@@ -7,6 +7,7 @@ from harness import NO_STAGES, ROOT, write
 
 # No test may reach the real hub; those of downloading start one of their own.
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the tests that import ONNX Runtime themselves
 os.environ.pop("FLATLEAF_MODELS", None)
 
 

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from matplotlib.figure import Figure
 
+from flatleaf_backends.cpu.network import OnnxNetwork
 from flatleaf_training.finder.fitting import fit, save
 from flatleaf_training.finder.network import Finder, factored
 from flatleaf_training.finder.shape import Block, Shape
@@ -58,17 +58,15 @@ def train_all(
 
 def measure(weights: Path, held_out: Samples) -> Result:
     """Score the exported file itself, on one core."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(weights, options)
+    network = OnnxNetwork(weights, "full")
     overlaps, seconds = [], []
     for pixels, maps in zip(held_out["pixels"], held_out["maps"], strict=True):
-        inputs = {"input": np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)}
+        batch = np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)
         started = time.perf_counter()
-        found, truth = session.run(None, inputs)[0][0, 0] > 0.5, maps[..., 0] > 127
+        found, truth = network(batch)[0][0, 0] > 0.5, maps[..., 0] > 127
         seconds.append(time.perf_counter() - started)
         overlaps.append(((found & truth).sum() + 1) / ((found | truth).sum() + 1))
-    shape = session.get_modelmeta().custom_metadata_map["shape"]
+    shape = network.metadata["shape"]
     return Result(
         shape, float(np.mean(overlaps)), weights.stat().st_size / 1000, 1000 * min(seconds)
     )
