@@ -8,7 +8,6 @@ and so are spaces, which labellers place freely. On results of the `default` pip
 lines give each reader's share of the width; "tiny+ppocr" lines had some words passed on.
 """
 
-import argparse
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,17 +17,21 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import typer
+
+from flatleaf_plugins.evaluation.truth import load_set
+
 Record = dict[str, Any]
 BINS = [0, 0.5, 0.8, 0.9, 0.95, 0.98, 1]
 
 
 def lines_with_truth(labelled: Path, results: Path) -> Iterator[tuple[Record, str]]:
-    for row in map(json.loads, (labelled / "truth.jsonl").read_text("utf-8").splitlines()):
-        truth = "".join(box["text"] for box in row["boxes"]) if "boxes" in row else row["text"]
-        result = results / Path(row["image"]).with_suffix(".json")
+    for truth in load_set(labelled):
+        letters = "".join((truth.wording or "").upper().split())
+        result = results / f"{truth.image.stem}.json"
         for page in json.loads(result.read_text("utf-8"))["pages"]:
             for block in page["blocks"]:
-                yield from ((line, "".join(truth.upper().split())) for line in block["lines"])
+                yield from ((line, letters) for line in block["lines"])
 
 
 def report(name: str, outcomes: list[tuple[float, bool]]) -> None:
@@ -38,14 +41,11 @@ def report(name: str, outcomes: list[tuple[float, bool]]) -> None:
             print(f"{name} {low}-{high}: {len(found)}, stated {stated:.3f}, right {right:.3f}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labelled", type=Path)
-    parser.add_argument("results", type=Path)
+def main(labelled: Path, results: Path) -> None:
     words: list[tuple[float, bool]] = []
     lines: list[tuple[float, bool]] = []
     widths: dict[str, float] = defaultdict(float)
-    for line, truth in lines_with_truth(**vars(parser.parse_args())):
+    for line, truth in lines_with_truth(labelled, results):
         widths[line["reader"]] += dist(*line["quad"][:2])
         if line["reader"] == "tiny" and line["words"]:
             right = [word["text"].upper() in truth for word in line["words"]]
@@ -58,4 +58,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

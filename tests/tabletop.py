@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from flatleaf.geometry import homography, rectangle, transform
 from flatleaf_training.synthetic import camera, paint, paper
 
 FRAME = (960, 1280)
@@ -40,13 +39,6 @@ def shoot(rng, picture):
     light = 0.88 + 0.15 * paint.ramp(paint.size_of(picture), (480, 640), rng.uniform(0, 7))
     grain = 0.006 * rng.standard_normal(picture.shape, np.float32)
     return camera.to_bytes(paint.blur(paint.shade(picture, light), 0.8) + grain)
-
-
-def jaccard(truth, found):
-    square = np.float32(rectangle(1000, 1000))
-    quad = np.float32(transform(homography(truth, square), found))
-    shared = cv2.intersectConvexConvex(square, quad)[0]
-    return shared / (1e6 + cv2.contourArea(quad) - shared)
 
 
 def holds(corners, points):

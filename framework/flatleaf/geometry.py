@@ -77,3 +77,8 @@ def scaled(size: Size, scale: float, multiple: int = 1) -> Size:
     """A size times a scale, rounded to a multiple, as networks with strides need."""
     width, height = (max(1, round(side * scale / multiple)) * multiple for side in size)
     return width, height
+
+
+def within(size: Size, long_side: float) -> Size:
+    """A size reduced, if need be, so that neither side is longer than this."""
+    return scaled(size, min(1, long_side / max(size)))

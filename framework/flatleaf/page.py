@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flatleaf.backend import Backend, Colour
-from flatleaf.geometry import Array, Point, Quad, Size, as_points, as_quad, scaled, scaling
+from flatleaf.geometry import Array, Point, Quad, Size, as_points, as_quad, scaling, within
 from flatleaf.mapping import Mapping
 from flatleaf.picture import Finish, Picture
 from flatleaf.source import ArraySource, Source
@@ -81,7 +81,7 @@ class Page:
 
     def thumbnail(self, long_side: int) -> Array:
         """A small RGB copy without the finish, which costs far less than `pixels`."""
-        size = scaled(self.size, min(1, long_side / max(self.size)))
+        size = within(self.size, long_side)
         return self.picture.backend.download(self.picture.view(size))
 
     @property

@@ -3,7 +3,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 import flatleaf
-from staged import dense_text, photographed, printed, project
+from flatleaf_plugins.evaluation.camera import photographed, project
+from staged import dense_text, printed
 
 SHEET = printed(dense_text(0), (620, 877), 10)
 

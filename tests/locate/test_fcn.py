@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from flatleaf import Declined, Pipeline
+from flatleaf_plugins.evaluation.metrics import jaccard
 from flatleaf_plugins.locate.sheets import Sheet
 from flatleaf_plugins.locate.spare import widened
 from flatleaf_plugins.weights import shipped
 from flatleaf_training.synthetic import camera, clutter, paint, paper, surfaces
-from tabletop import FRAME, QUAD, WHITE, holds, jaccard, printed, put, shoot, table
+from tabletop import FRAME, QUAD, WHITE, holds, printed, put, shoot, table
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,9 @@ from PIL import Image, ImageDraw
 from flatleaf.geometry import homography, rectangle
 from flatleaf.mapping import Mapping, Mesh
 from flatleaf.paper import paper_size
+from flatleaf_plugins.evaluation.camera import photographed, project
 from pages.desk import SIZE, letter, lit, run
-from staged import dense_text, photographed, printed, project
+from staged import dense_text, printed
 
 PHOTO = (1500, 2000)
 STRAIGHTEN = ["perspective", "upright", "deskew", "flatten", "split", "paper"]

@@ -9,6 +9,7 @@ from PIL import Image, ImageFont
 from typer.testing import CliRunner
 
 import flatleaf
+from flatleaf import UsageError
 from flatleaf_training.cli import app
 from flatleaf_training.finder import sweep
 from flatleaf_training.finder.data import Sources, sample
@@ -102,11 +103,17 @@ def test_labels_follow_a_photo_that_is_reduced(assets):
 
 
 @pytest.mark.parametrize(
-    "row", ["{", '{"image": "a.png"}', '{"image": "gone.png", "corners": null}']
+    ("row", "message"),
+    [
+        ("{", "truth.jsonl:2"),
+        ('{"image": "gone.png", "corners": null}', "truth.jsonl:2"),
+        ('{"image": "a.png"}', "a.png needs `corners`"),
+    ],
 )
-def test_a_bad_label_is_reported_with_its_line(tmp_path, row):
-    (tmp_path / "truth.jsonl").write_text(f"\n{row}\n")
-    with pytest.raises(ValueError, match=r"truth\.jsonl, line 2"):
+def test_a_bad_label_is_reported_with_its_place(tmp_path, row, message):
+    (tmp_path / "a.png").touch()
+    (tmp_path / "truth.jsonl").write_text(f'{{"image": "a.png", "corners": null}}\n{row}\n')
+    with pytest.raises(UsageError, match=message):
         LabelledAlbum([tmp_path])
 
 

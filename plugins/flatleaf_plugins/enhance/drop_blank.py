@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from flatleaf import Backend, Page, Stage, hookimpl
-from flatleaf.geometry import Array, scaled
+from flatleaf.geometry import Array, within
 
 WORKING_SIDE = 1600
 # The scanner's shadow lies within this share of the page's edge.
@@ -20,7 +20,7 @@ class DropBlank(Stage):
 
     @hookimpl
     def enhance(self, page: Page, backend: Backend) -> list[Page]:
-        size = scaled(page.size, min(1, WORKING_SIDE / max(page.size)))
+        size = within(page.size, WORKING_SIDE)
         # The darkest channel shows yellow ink too.
         grey = backend.download(backend.blur(page.picture.view(size), 0.8)).min(2)
         rim = round(RIM * min(size))

@@ -128,9 +128,13 @@ def line_matches(truth: Truth, found: Array) -> Matches:
 
 
 def word_matches(truth: str, found: str) -> Matches:
-    wanted, given = (Counter(folded(text).upper().split()) for text in (truth, found))
+    wanted, given = word_counts(truth), word_counts(found)
     both = (wanted & given).total()
     return Matches(both, given.total(), both, wanted.total())
+
+
+def word_counts(text: str) -> Counter[str]:
+    return Counter(folded(text).upper().split())
 
 
 def folded(text: str) -> str:

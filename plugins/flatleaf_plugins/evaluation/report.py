@@ -1,6 +1,5 @@
 """The report of `flatleaf eval`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from flatleaf_plugins.evaluation import tables
 from flatleaf_plugins.evaluation.ceiling import Ceiling
 from flatleaf_plugins.evaluation.figures import Figure, Shape, embedded, in_source, rendered
-from flatleaf_plugins.evaluation.metrics import folded
+from flatleaf_plugins.evaluation.metrics import word_counts
 from flatleaf_plugins.evaluation.runs import Result, Run
 
 WORST_SHOWN = 6
@@ -39,10 +38,8 @@ def _worst(run: Run) -> list[Result]:
 
 
 def _exhibit(result: Result) -> dict[str, Any]:
-    wanted, read = (
-        Counter(folded(text).upper().split())
-        for text in (result.truth.wording or "", "\n".join(page.text for page in result.pages))
-    )
+    wanted = word_counts(result.truth.wording or "")
+    read = word_counts("\n".join(page.text for page in result.pages))
     return {
         "result": result,
         "figure": _figure(result) if result.pages else None,

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from flatleaf import UsageError
 from flatleaf.geometry import Array, as_points, as_quad, bounds, homography, rectangle, transform
+from flatleaf_plugins.evaluation.camera import photographed, project
 from flatleaf_plugins.evaluation.truth import TRUTH, Box, Truth
 
 Kind = Literal["photo", "clean"]
@@ -49,11 +49,11 @@ def _write_picture(rng: Generator, folder: Path, name: str, kind: Kind, face: An
     page.save(folder / flat)
     image, corners, matrix = flat, None, np.eye(3)
     if kind == "photo":
-        corners = _placed(rng)
+        pitch, yaw, roll = rng.normal(0, [11, 8, 2])
+        corners = project(PAGE, PHOTO, pitch, yaw, roll, 30, rng.uniform(0.7, 0.95))
         image, matrix = f"{name}.jpg", homography(rectangle(*PAGE), corners)
-        Image.fromarray(_photographed(rng, np.asarray(page), matrix)).save(
-            folder / image, quality=80
-        )
+        photo = photographed(page, corners, PHOTO, int(rng.integers(2**32)), rng.uniform(0.2, 1))
+        photo.save(folder / image, quality=80)
     shape = {} if corners is None else {"corners": as_quad(corners.round(1))}
     return Truth.model_validate(
         {
@@ -125,32 +125,3 @@ def _moved(line: Box, matrix: Array) -> Box:
     return Box(
         box=bounds(quad), text=line.text, ignore=False, quad=as_quad(quad), splits=as_points(splits)
     )
-
-
-def _placed(rng: Generator) -> Array:
-    """The page's corners through a tilted camera, well within the frame."""
-    corners = np.column_stack([np.array(rectangle(*PAGE)) - np.divide(PAGE, 2), np.zeros(4)])
-    turned = corners @ cv2.Rodrigues(rng.normal(0, [0.2, 0.15, 0.04]))[0].T + [0, 0, 1.3 * PAGE[1]]
-    seen = turned[:, :2] / turned[:, 2:]
-    zoom = rng.uniform(0.7, 0.95) * (np.divide(PHOTO, 2) / np.abs(seen).max(0)).min()
-    return np.asarray(seen * zoom + np.divide(PHOTO, 2))
-
-
-def _photographed(rng: Generator, page: Array, matrix: Array) -> Array:
-    def clouds(across: int, down: int) -> Array:
-        coarse = rng.standard_normal((down, across), np.float32)
-        return np.asarray(cv2.resize(coarse, PHOTO, interpolation=cv2.INTER_CUBIC))
-
-    # OpenCV puts a pixel's centre, not its corner, on whole numbers.
-    half = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
-    matrix = np.linalg.inv(half) @ matrix @ half
-    table = rng.uniform(40, 140) + 9 * clouds(4, 200)
-    ink = 30 + 0.8 * page.astype(np.float32)
-    scene = cv2.warpPerspective(ink, matrix, PHOTO, table, borderMode=cv2.BORDER_TRANSPARENT)
-    shadow = rng.uniform(0, 0.35) * (4 * clouds(3, 3) - 1).clip(0, 1)
-    scene = cv2.GaussianBlur(
-        scene * (0.92 + 0.04 * clouds(2, 2) - shadow), None, rng.uniform(0.6, 1.3)
-    )
-    scene += rng.standard_normal(scene.shape, np.float32) * rng.uniform(1, 5)
-    tint = rng.uniform(0.9, 1, 3).astype(np.float32)
-    return np.asarray((scene[..., None] * tint).clip(0, 255), np.uint8)

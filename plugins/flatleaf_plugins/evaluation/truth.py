@@ -85,6 +85,12 @@ def load_set(folder: Path) -> list[Truth]:
     return truths
 
 
+def labelled_lines(folder: Path) -> dict[Path, list[Box]]:
+    """The boxes of each picture that has some, in a folder that may have no labels at all."""
+    truths = load_set(folder) if (folder / TRUTH).exists() else []
+    return {truth.image: truth.lines for truth in truths if truth.boxes is not None}
+
+
 def _parsed(row: str, folder: Path, where: str) -> Truth:
     try:
         truth = Truth.model_validate_json(row)

@@ -6,6 +6,7 @@ from statistics import median
 from pydantic import Field
 
 from flatleaf import Block, Page, Stage, hookimpl
+from flatleaf_plugins.layout.arrangement.blanks import parts_panels, parts_prose
 from flatleaf_plugins.layout.arrangement.boxes import (
     Box,
     Frame,
@@ -15,14 +16,10 @@ from flatleaf_plugins.layout.arrangement.boxes import (
     stacked,
     usual_height,
 )
-from flatleaf_plugins.layout.arrangement.columns import (
-    parted_at_gutters,
-    parts_panels,
-    parts_prose,
-    regions,
-)
+from flatleaf_plugins.layout.arrangement.columns import regions
 from flatleaf_plugins.layout.arrangement.drawings import Drawings
 from flatleaf_plugins.layout.arrangement.ink import Ink
+from flatleaf_plugins.layout.arrangement.overruns import parted_at_gutters
 from flatleaf_plugins.layout.arrangement.paragraphs import paragraphs
 from flatleaf_plugins.layout.arrangement.tables import ruled_table, with_tables
 

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from flatleaf import Backend, FileOption, Image, Line, Page, Stage, hookimpl
-from flatleaf.geometry import Array, scaled, scaling
+from flatleaf.geometry import Array
 from flatleaf_plugins.layout import proposals
 from flatleaf_plugins.layout.boxes import Candidate, best_of_overlapping, line_through
 from flatleaf_plugins.layout.scales import Scales, tiled
@@ -40,11 +40,10 @@ class CTPN(Stage):
             return [self._line(chain) for chain in proposals.chains(found) if _is_sure(chain)]
 
         def look_near_and_far(image: Image) -> list[Line]:
-            size = image.shape[1], image.shape[0]
-            small = scaled(size, FAR, proposals.STRIDE)
+            small, back = SCALES.afar(backend, image, FAR)
             far = [
-                Candidate(line.moved(scaling(small, size)), score / FAR)
-                for line, score in look(backend.resize(image, small))
+                Candidate(line.moved(back), score / FAR)
+                for line, score in look(small)
                 if line.height > FAR * LARGE
             ]
             return best_of_overlapping(look(image) + far)

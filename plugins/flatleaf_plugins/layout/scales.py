@@ -49,6 +49,12 @@ class Scales:
             return self._at(page, self.largest / 2 / usual, find_lines) or lines
         return lines
 
+    def afar(self, backend: Backend, image: Image, scale: float) -> tuple[Image, Array]:
+        """A copy in which large lettering shows whole, and the matrix that takes it back."""
+        size = image.shape[1], image.shape[0]
+        small = scaled(size, scale, self.multiple)
+        return backend.resize(image, small), scaling(small, size)
+
     def _at(self, page: Page, scale: float, find_lines: FindLines) -> list[Line]:
         size = scaled(page.size, scale, self.multiple)
         to_page = scaling(size, page.size)

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from flatleaf import Backend, FileOption, Image, Line, Page, Stage, hookimpl
-from flatleaf.geometry import Array, Point, extent, scaled, scaling
+from flatleaf.geometry import Array, Point, extent
 from flatleaf_plugins.layout.bands import trace_lines
 from flatleaf_plugins.layout.scales import Scales, tiled
 from flatleaf_plugins.weights import shipped
@@ -48,10 +48,9 @@ def find_lines(
         return trace_lines(whole[:4], whole[4:], threshold)
 
     def look_near_and_far(image: Image) -> list[Line]:
-        grey, size = backend.grey(image), (image.shape[1], image.shape[0])
-        small = scaled(size, 1 / 3, SCALES.multiple)
-        far = [line.moved(scaling(small, size)) for line in look(backend.resize(grey, small))]
-        return _with_headlines(look(grey), far)
+        grey = backend.grey(image)
+        small, back = SCALES.afar(backend, grey, 1 / 3)
+        return _with_headlines(look(grey), [line.moved(back) for line in look(small)])
 
     return SCALES.find(page, look_near_and_far)
 

@@ -8,7 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from flatleaf import Backend, Declined, Page, Stage, hookimpl
-from flatleaf.geometry import Array, clockwise, scaled
+from flatleaf.geometry import Array, clockwise, within
+from flatleaf_plugins.locate.quads import (
+    decline_if_uncroppable,
+    fitted_line,
+    inward_normals,
+    sides_of,
+    slant,
+)
 
 WORKING_SIDE = 640
 SMALLEST_SHARE = 0.06
@@ -33,9 +40,8 @@ class Contour(Stage):
 
     @hookimpl
     def locate(self, page: Page, backend: Backend) -> Page:
-        if page.source.keeps_size:
-            raise Declined("a PDF page keeps its size")
-        size = scaled(page.size, min(1, WORKING_SIDE / max(page.size)))
+        decline_if_uncroppable(page)
+        size = within(page.size, WORKING_SIDE)
         if min(size) < 8 * REACH:
             raise Declined("the picture is too small to show an outline")
         image = page.picture.view(size)
@@ -86,15 +92,12 @@ def _side(shape: Array, start: Array, end: Array) -> Array:
     dx, dy = (end - start) / length
     along, across = ((shape - start) @ [[dx, -dy], [dy, dx]] / length).T
     near = shape[(np.abs(along - 0.5) < 0.42) & (np.abs(across) < 0.04)]
-    points = near if len(near) > 2 else np.array([start, end])
-    dx, dy, x, y = cv2.fitLine(points.astype(np.float32), cv2.DIST_HUBER, 0, 0.01, 0.01).ravel()
-    return np.array([dy, -dx, dx * y - dy * x], float)
+    return fitted_line(near if len(near) > 2 else np.array([start, end]))
 
 
 def _judged(corners: Array, bare: Array) -> Outline:
     """Paper is lighter than what lies beside it, all along each side."""
-    sides = np.roll(corners, -1, 0) - corners
-    inward = REACH * (sides[:, ::-1] * [-1, 1] / np.linalg.norm(sides, axis=1)[:, None])[:, None]
+    sides, inward = sides_of(corners), REACH * inward_normals(corners)[:, None]
     points = corners[:, None] + np.linspace(0.04, 0.96, 48)[:, None] * sides[:, None]
     inside, outside = (
         cv2.remap(
@@ -112,8 +115,7 @@ def _judged(corners: Array, bare: Array) -> Outline:
 
 def _is_printed_box(corners: Array, image: Array, bare: Array) -> bool:
     """Whether an outline is square to the frame with print around it, as on a scan or a screen."""
-    sides = np.abs(np.roll(corners, -1, 0) - corners)
-    if (sides.min(1) / sides.max(1)).max() > 0.05:
+    if slant(corners) > 0.05:
         return False
     around = np.ones(image.shape[:2], np.uint8)
     cv2.fillConvexPoly(around, corners.round().astype(np.int32), 0)

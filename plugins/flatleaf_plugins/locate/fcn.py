@@ -8,6 +8,9 @@ from pydantic import Field
 
 from flatleaf import Backend, Declined, FileOption, Network, Page, Stage, hookimpl
 from flatleaf.geometry import Array, Size, scaled
+from flatleaf_plugins.locate.quads import (
+    decline_if_uncroppable,
+)
 from flatleaf_plugins.locate.refine import refined
 from flatleaf_plugins.locate.sheets import FRAME, Maps, Sheet, find_sheets
 from flatleaf_plugins.locate.spare import is_part_of_page, is_printed_frame, widened
@@ -34,8 +37,7 @@ class FCN(Stage):
 
     @hookimpl
     def locate(self, page: Page, backend: Backend) -> list[Page]:
-        if page.source.keeps_size:
-            raise Declined("a PDF page keeps its size")
+        decline_if_uncroppable(page)
         # Whole multiples of the network's side are by far the quickest to shrink.
         size = scaled(page.size, WORKING_SIDE / max(page.size), multiple=WORKING_SIDE // 4)
         pixels = backend.download(page.picture.view(size))

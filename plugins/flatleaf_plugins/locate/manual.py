@@ -7,6 +7,9 @@ from pydantic import Field, field_validator
 
 from flatleaf import InputError, Page, Stage, hookimpl
 from flatleaf.geometry import Quad, clockwise
+from flatleaf_plugins.locate.quads import (
+    sides_of,
+)
 
 
 class Manual(Stage):
@@ -22,7 +25,7 @@ class Manual(Stage):
     def _enclose_a_page(cls, corners: Quad) -> Quad:
         """Any other order is put right, since it could only give a mirrored or twisted page."""
         for order in (corners, clockwise(corners)):
-            x, y = (np.roll(order, -1, 0) - order).T
+            x, y = sides_of(np.array(order)).T
             if (x * np.roll(y, -1) > y * np.roll(x, -1)).all():
                 return order
         raise ValueError("the corners must enclose a convex shape, with no three in a line")

@@ -8,6 +8,10 @@ import cv2
 import numpy as np
 
 from flatleaf.geometry import Array
+from flatleaf_plugins.locate.quads import (
+    fitted_line,
+    inward_normals,
+)
 from flatleaf_plugins.locate.sheets import Sheet, on_frame
 
 STATIONS = 40  # places along a side at which its edge is sought
@@ -31,8 +35,7 @@ class Edge(NamedTuple):
 def refined(sheet: Sheet, pixels: Array) -> Sheet:
     """The sheet with its corners where its edges meet. `pixels` is about 1,000 px long."""
     size = pixels.shape[1], pixels.shape[0]
-    sides = np.roll(sheet.corners, -1, 0) - sheet.corners
-    normals = sides[:, ::-1] * [-1, 1] / np.linalg.norm(sides, axis=1, keepdims=True)
+    normals = inward_normals(sheet.corners)
     edges = []
     for side in range(4):
         guide = _guide(sheet, normals, side)
@@ -96,16 +99,10 @@ def _edge_through(points: Array) -> Edge:
     chords = np.cross(vertices[:-half], vertices[half:])
     near = np.abs(chords @ vertices.T) <= STRAIGHT * np.hypot(*chords.T[:2])[:, None]
     straight = near[near.sum(1).argmax()]
-    whole = _line_through(points[straight]) if straight.mean() > STRAIGHT_SHARE else None
-    return Edge(_line_through(points[:count]), _line_through(points[-count:]), whole)
+    whole = fitted_line(points[straight]) if straight.mean() > STRAIGHT_SHARE else None
+    return Edge(fitted_line(points[:count]), fitted_line(points[-count:]), whole)
 
 
 def _meeting(first: Array, second: Array) -> Array:
     x, y, scale = np.cross(first, second)
     return np.asarray(np.divide([x, y], scale or 1e-12))
-
-
-def _line_through(points: Array) -> Array:
-    """The line (a, b, c), with ax + by + c = 0, that most of the points lie on."""
-    dx, dy, x, y = cv2.fitLine(points.astype(np.float32), cv2.DIST_HUBER, 0, 0.01, 0.01).ravel()
-    return np.array([dy, -dx, dx * y - dy * x], float)

@@ -7,6 +7,9 @@ import numpy as np
 
 from flatleaf import Declined
 from flatleaf.geometry import Array, homography, rectangle, transform
+from flatleaf_plugins.locate.quads import (
+    slant,
+)
 from flatleaf_plugins.locate.sheets import SURE, Sheet
 
 STROKE = np.ones((7, 7), np.uint8)  # wider than a stroke of print, in a picture 1,000 px long
@@ -17,6 +20,7 @@ BLIND_MARGIN = 0.008  # of the page, kept beyond a doubtful side
 SCANNERS_MARGIN = 0.1  # of a scan; cutting off less than this gains nothing
 MOST_MISSED = 0.15  # of the page; a quad that is further off would also distort it
 SHAKY = 0.78  # a confidence
+LEVEL = 0.006  # a slope; no hand holds a camera this level
 SAME_PAPER = 20  # levels
 RULE = 0.78  # of the paper's brightness, at most
 SQUARE = rectangle(1, 1)
@@ -101,19 +105,13 @@ def is_part_of_page(sheet: Sheet, grey: Array) -> bool:
     """Whether this is only a box or a panel of a scan or a screen, with more print outside it."""
     outside = ~_filled(sheet.corners, grey, EDGE_WIDTH)
     is_scan = _is_scanner_white(grey, outside)
-    if not (is_scan or _is_square_to_frame(sheet.corners)):
+    if not (is_scan or slant(sheet.corners) < LEVEL):
         return False
     if is_scan and cv2.mean(outside)[0] < SCANNERS_MARGIN * 255:
         return True
     contrast = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, STROKE)
     marks = outside & cv2.compare(contrast, 60, cv2.CMP_GT)
     return bool(cv2.countNonZero(marks) > FEWEST_MARKS * STROKE.shape[0])
-
-
-def _is_square_to_frame(corners: Array) -> bool:
-    """No hand holds a camera this level."""
-    sides = np.abs(np.roll(corners, -1, 0) - corners)
-    return bool((sides.min(1) / sides.max(1)).max() < 0.006)
 
 
 def _is_scanner_white(grey: Array, outside: Array) -> bool:

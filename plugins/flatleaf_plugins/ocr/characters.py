@@ -15,7 +15,7 @@ from flatleaf_plugins.ocr.strips import Strip
 from flatleaf_plugins.weights import shipped
 
 HEIGHT = 32
-STRETCH = 1.5
+STRETCH = 1.5  # so that even an i spans several steps of the window
 STEP = 2  # columns between the splitter's windows
 WINDOW = 64  # columns that the classifier sees
 NARROWEST = 3

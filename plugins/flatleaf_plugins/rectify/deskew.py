@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from flatleaf import Backend, Declined, Page, Stage, hookimpl
-from flatleaf.geometry import Array, scaled
+from flatleaf.geometry import Array, within
 from flatleaf_plugins.rectify.perspective import paper_colour
 from flatleaf_plugins.sighting import Text, sight, weighted_quantile
 
@@ -56,7 +56,7 @@ def _skew(text: Text) -> float:
 
 def _marks(page: Page, backend: Backend) -> Array:
     """Where there is ink, as complex numbers."""
-    size = scaled(page.size, min(1, 500 / max(page.size)))
+    size = within(page.size, 500)
     grey = backend.grey(page.picture.view(size))
     bare = backend.morphology(grey, "close", (9, 9))
     ink = cv2.subtract(backend.download(bare), backend.download(grey)) > MARK_CONTRAST

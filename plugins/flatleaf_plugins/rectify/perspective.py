@@ -7,7 +7,7 @@ from pydantic import Field
 
 from flatleaf import Declined, Page, Stage, hookimpl
 from flatleaf.backend import Colour
-from flatleaf.geometry import Quad, Size, homography, rectangle, scaled, transform
+from flatleaf.geometry import Quad, Size, homography, rectangle, transform
 from flatleaf.source import FILM_DIAGONAL_MM
 
 PHONE_FOCAL_LENGTH_MM = 27
@@ -68,7 +68,7 @@ def _output_size(corners: Quad, ratio: float, photo: Size) -> Size:
 def paper_colour(page: Page) -> Colour:
     """The colour of the bare paper, in the part of the page that the photo shows."""
     pixels = page.thumbnail(48)
-    size = scaled(page.size, min(1, 48 / max(page.size)))
+    size = pixels.shape[1], pixels.shape[0]
     centres = (np.stack(np.meshgrid(*map(np.arange, size)), -1) + 0.5) * page.size / size
     in_photo = page.to_source(centres)
     seen = ((in_photo >= 0) & (in_photo <= page.source.size)).all(-1)

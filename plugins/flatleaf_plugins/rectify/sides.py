@@ -7,6 +7,7 @@ import numpy as np
 
 from flatleaf import Page
 from flatleaf.geometry import Array, rectangle
+from flatleaf_plugins.locate.quads import inward_normals, sides_of
 
 STATIONS = 48  # along a side
 SAMPLES = 4  # averaged at each station
@@ -43,8 +44,7 @@ class Sides:
 def trace_sides(page: Page) -> Sides:
     """Follow the strongest edge near the page's rough outline."""
     corners = np.array(rectangle(*page.size))
-    runs = np.roll(corners, -1, 0) - corners
-    inward = (runs[:, ::-1] * [-1, 1] / np.abs(runs).sum(1, keepdims=True))[:, None]
+    runs, inward = sides_of(corners), inward_normals(corners)[:, None]
     along = (np.arange(STATIONS * SAMPLES) + 0.5) / (STATIONS * SAMPLES)
     straight = corners[:, None] + along[:, None] * runs[:, None]
     scale = np.sqrt(page.width * page.height)

@@ -21,14 +21,15 @@ def characters(
     pool: options.PoolSize = 200_000,
     workers: options.Workers = None,
     learning_rate: float = 4e-3,
-    seed: int = 0,
+    seed: options.Seed = 0,
     resume: Annotated[
         Path | None, typer.Option(exists=True, help="The folder of an earlier run.")
     ] = None,
 ) -> None:
     """Train the splitter and the classifier of ocr.characters."""
     started = time.time()
-    from flatleaf_training.characters.data import HEIGHT, Strips
+    from flatleaf_plugins.ocr.characters import HEIGHT, WINDOW
+    from flatleaf_training.characters.data import Strips
     from flatleaf_training.pool import Pool
 
     with Pool(Strips(fonts, text, pictures or []), pool, workers, seed) as strips:
@@ -48,7 +49,7 @@ def characters(
                 seed=seed,
                 resume=resume and resume / name / CHECKPOINT,
             )
-            variables = initialise(network, (1, HEIGHT, networks.WINDOW, channels), seed)
+            variables = initialise(network, (1, HEIGHT, WINDOW, channels), seed)
             batches = strips.batches(batch, batch)
             variables = train(network, variables, loss, batches, plan, out / name)
             path, metadata = out / f"{name}.onnx", networks.METADATA

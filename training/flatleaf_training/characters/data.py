@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from flatleaf_plugins.ocr.characters import HEIGHT, STRETCH
 from flatleaf_training.pool import Samples, stack
 from flatleaf_training.reader.typeset import BASELINE, EM, ROWS, glyph
 from flatleaf_training.synthetic import damage, paint
@@ -18,8 +19,7 @@ from flatleaf_training.synthetic.fonts import Font, Fonts
 from flatleaf_training.synthetic.signs import Signs
 from flatleaf_training.synthetic.text import ALPHABET, Texts
 
-HEIGHT, WIDTH = 32, 384
-STRETCH = 1.5  # strips are widened, so that even an i spans several steps of the window
+WIDTH = 384
 MOST_SEGMENTS = 40
 STRIPS_A_DRAW = 32
 _LENGTH = 14 * EM

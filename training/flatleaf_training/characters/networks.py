@@ -5,14 +5,13 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from flatleaf_training.characters.data import HEIGHT, WIDTH
+from flatleaf_plugins.ocr.characters import HEIGHT, STEP, WINDOW
+from flatleaf_training.characters.data import WIDTH
 from flatleaf_training.detectors.augment import retoned
 from flatleaf_training.layers import Conv, Tensor
 from flatleaf_training.loop import Batch, Forward
 from flatleaf_training.synthetic.text import ALPHABET
 
-STEP = 2  # columns between the splitter's windows
-WINDOW = 64  # columns that the classifier sees
 CHARACTERS_A_STRIP = 8
 METADATA = {"alphabet": ALPHABET}
 

@@ -27,7 +27,7 @@ def detector(
     pool: options.PoolSize = 20_000,
     workers: options.Workers = None,
     learning_rate: float = 3e-3,
-    seed: int = 0,
+    seed: options.Seed = 0,
     resume: options.Resume = None,
     backbone: Annotated[
         Path | None,

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from flatleaf_plugins.evaluation.truth import labelled_lines
 from flatleaf_training.lines.targets import Floats, line_numbers
+from flatleaf_training.synthetic.albums import pictures_in
 from flatleaf_training.synthetic.sheet import InkLine, as_rows
-
-PICTURES = {".jpg", ".jpeg", ".png", ".webp"}
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,7 @@ class RealPages:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in PICTURES)
-        if not self.paths:
-            raise ValueError(f"{folder} holds no pictures")
-        truth = folder / "truth.jsonl"
-        rows = truth.read_text(encoding="utf-8").splitlines() if truth.exists() else []
-        self._boxes = {row["image"]: row["boxes"] for row in map(json.loads, rows)}
+        self.paths, self._boxes = pictures_in(folder, below=False), labelled_lines(folder)
         self._pages: dict[Path, LabelledPage] = {}
 
     def draw(self, rng: np.random.Generator) -> LabelledPage:
@@ -51,8 +46,8 @@ class RealPages:
         # A quad much higher than long is a sideways line, of which we don't know the top.
         lines = [line for line in found if line.height < 2 * line.length]
         unsure = [line for line in found if line not in lines]
-        if path.name in self._boxes:
-            lines = [_upright(*box["box"]) for box in self._boxes[path.name]]
+        if path in self._boxes:
+            lines = [_upright(*box.box) for box in self._boxes[path]]
             unsure = [line for line in found if not any(_holds(box, line) for box in lines)]
         tight = as_rows([tightened(grey, line) for line in lines])
         return LabelledPage(grey, tight, as_rows(unsure + _stray_marks(grey, tight)))

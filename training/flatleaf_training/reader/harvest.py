@@ -1,6 +1,5 @@
 """Cut real lines out of pages, and label them with PP-OCR as the teacher."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -11,8 +10,9 @@ import cv2
 import numpy as np
 
 from flatleaf import InputError, Line, Page, Pipeline, Word
-from flatleaf.geometry import as_quad, extent, rectangle
+from flatleaf.geometry import as_quad, extent
 from flatleaf.inputs import sources_of
+from flatleaf_plugins.evaluation.truth import labelled_lines
 from flatleaf_plugins.ocr.looks import HEIGHT, UNREADABLE
 from flatleaf_plugins.ocr.strips import Strip, is_sideways
 from flatleaf_training.reader.real import SPARE, RealLine
@@ -27,31 +27,20 @@ def harvest(folder: Path, unreadable: bool = False) -> Iterator[RealLine]:
     """Lines of the upright pages in a folder, whose `truth.jsonl` is used if there is one."""
     teacher = Pipeline.load("accurate", overrides={"layout": "ppocr", "ocr": "ppocr"}, jobs=1)
     find, read = teacher.plans["layout"], teacher.plans["ocr"]
-    truth = _truth(folder / "truth.jsonl")
+    truth = labelled_lines(folder)
     for path in sorted(path for path in folder.iterdir() if path.suffix.lower() in PICTURES):
         for source in sources_of([path]):
             if isinstance(source, InputError):
                 raise source
             page = teacher.open(source)
-            if labelled := truth.get(path.name):
+            if boxes := truth.get(path):
+                labelled = [Line(box.outline, " ".join(box.text.split())) for box in boxes]
                 lines = list(map(_reconciled, labelled, read(page.with_lines(labelled))[0].lines))
             elif unreadable:
                 lines = [piece for line in find(page)[0].lines for piece in _unread_pieces(line)]
             else:
                 lines = [p for line in read(find(page)[0])[0].lines for p in _sure_pieces(line)]
             yield from (_cut(page, line) for line in lines if _is_usable(line))
-
-
-def _truth(path: Path) -> dict[str, list[Line]]:
-    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines() if path.exists() else [])
-    return {
-        row["image"]: [
-            Line(rectangle(right - left, bottom - top, left, top), " ".join(box["text"].split()))
-            for box in row["boxes"]
-            for left, top, right, bottom in [box["box"]]
-        ]
-        for row in rows
-    }
 
 
 def _reconciled(truth: Line, taught: Line) -> Line:

@@ -1,29 +1,20 @@
-"""Cut a page at its gutters, into regions that are each read from the top down.
-
-A blank between columns and a blank within a table look alike. What tells them apart is the text on
-either side: running prose, or entries that keep level with each other.
-"""
+"""Cut a page at its gutters, into regions that are each read from the top down."""
 
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from math import inf
 
+from flatleaf_plugins.layout.arrangement.blanks import is_tabular, parts_prose
 from flatleaf_plugins.layout.arrangement.boxes import (
     Box,
-    mark_prose,
     rows_of,
-    stacked,
     usual_height,
 )
-from flatleaf_plugins.layout.arrangement.ink import Ink
 
-LEVEL = 0.3  # how far the middles of entries in one row may differ
 HEADLINE = 1.35
 OVERHANG = 0.5
-USUAL_GUTTER, WIDEST_SPACE = 0.7, 0.4
 
 
 @dataclass(frozen=True)
@@ -44,31 +35,6 @@ class Gutter:
 Test = Callable[[list[Box], list[Box]], bool]
 
 
-def parted_at_gutters(boxes: list[Box], ink: Ink) -> list[Box]:
-    """The boxes, with each line that was found across two columns of prose cut in two."""
-    while True:
-        neighbours: dict[Box, list[Box]] = defaultdict(list)
-        for upper, lower in stacked(box for box in boxes if box.wide):
-            for box, other in ((upper, lower), (lower, upper)):
-                if other.prose and other.width < 0.6 * box.width:
-                    neighbours[box].append(other)
-        parted = [part for box in boxes for part in _parted(box, neighbours.get(box, []), ink)]
-        if len(parted) == len(boxes):
-            return boxes
-        mark_prose(boxes := parted)
-
-
-def _parted(box: Box, neighbours: list[Box], ink: Ink) -> list[Box]:
-    for left, right in pairwise(sorted(neighbours, key=lambda other: other.left)):
-        if left.right < right.left + OVERHANG * box.height:
-            # A space in larger type, such as a title's, may fall on the gutter by chance.
-            alike = box.height < HEADLINE * right.height
-            gutter = max(WIDEST_SPACE, 0.7 * (right.left - left.right) / box.height)
-            least = min(gutter, USUAL_GUTTER) if alike else USUAL_GUTTER
-            return ink.parted(box, right.left - box.height, right.left, least)
-    return [box]
-
-
 def regions(boxes: list[Box], rules: Sequence[Box], parts: Test) -> Iterator[list[Box]]:
     """The boxes in regions, in reading order. `parts` judges the two sides of a blank."""
     waiting = [boxes]
@@ -82,56 +48,6 @@ def regions(boxes: list[Box], rules: Sequence[Box], parts: Test) -> Iterator[lis
         above = [box for box in region if box not in taken and box.middle < gutter.span.middle]
         below = [box for box in region if box not in taken and box.middle >= gutter.span.middle]
         waiting += filter(None, (below, gutter.insets, gutter.right, gutter.left, above))
-
-
-def parts_prose(left: list[Box], right: list[Box]) -> bool:
-    """Whether these are surely columns, whatever tables there may be."""
-    (little, other), (much, text) = sorted(
-        ((_prose(s), s) for s in (left, right)), key=lambda s: s[0]
-    )
-    if much < 0.4 or _tabular(left, right):
-        return False
-    if little > 0.3:
-        return True
-    substantial = any(box.block or not box.narrow for box in other)
-    running = sum(box.prose for box in text) >= 4
-    return running and (
-        any(box.prose for box in other) or (substantial and _level(left, right) < 0.85)
-    )
-
-
-def parts_panels(left: list[Box], right: list[Box]) -> bool:
-    """Whether these are panels side by side, such as two addresses, and not labels with values."""
-    return all(
-        any(box.block for box in side)
-        or (len(side) > 1 and 2 * sum(b.narrow for b in side) <= len(side))
-        or side[0].height > 2.5 * usual_height(left + right)
-        for side in (left, right)
-    )
-
-
-def _prose(boxes: list[Box]) -> float:
-    total = sum(box.width for box in boxes if box.line)
-    return sum(box.width for box in boxes if box.prose) / total if total else 0
-
-
-def _level(left: list[Box], right: list[Box]) -> float:
-    """The share of one side's lines that have a line level with them on the other."""
-
-    def share(these: list[Box], those: list[Box]) -> float:
-        middles = [-inf, *sorted(box.middle for box in those), inf]
-        places = ((box, bisect(middles, box.middle)) for box in these)
-        return sum(
-            min(box.middle - middles[at - 1], middles[at] - box.middle) < LEVEL * box.height
-            for box, at in places
-        ) / len(these)
-
-    return max(share(left, right), share(right, left))
-
-
-def _tabular(left: list[Box], right: list[Box]) -> bool:
-    short = sum(box.narrow for box in left + right if box.line)
-    return 3 * short >= len(left + right) >= 5 and _level(left, right) >= 0.85
 
 
 def _gutters(boxes: list[Box], rules: Sequence[Box], parts: Test) -> Iterator[Gutter]:
@@ -247,7 +163,7 @@ def _trimmed(stretch: list[Box], x: float, before: float, after: float) -> list[
 def _level_rows(boxes: list[Box], x: float) -> list[Box]:
     """The boxes in rows that reach across `x`, if they make a table."""
     left, right = _sides(boxes, x)
-    if not (left and right and _tabular(left, right)):
+    if not (left and right and is_tabular(left, right)):
         return []
     return [box for row in rows_of(boxes) if row[0].right <= x <= row[-1].left for box in row]
 

@@ -30,7 +30,7 @@ class Structure(Stage):
         kinds.mark_titles(found, body)
         found.sort(key=lambda passage: PLACES.get(passage.block.kind, 0))
         lists.nest(found)
-        known = flow.vocabulary(line.text for line in page.lines)
+        known = flow.words_in(line.text for line in page.lines)
         return page.with_blocks(flow.flowed(passage, known) for passage in found)
 
 

@@ -80,7 +80,7 @@ def _completes(upper: Row, lower: Row) -> bool:
     )
 
 
-def vocabulary(texts: Iterable[str]) -> set[str]:
+def words_in(texts: Iterable[str]) -> set[str]:
     return set(_WORD.findall(" ".join(texts).lower()))
 
 
