@@ -34,7 +34,7 @@ class View(NamedTuple):
 
 
 # The network errs differently on print that is narrower and wider.
-VIEWS = View(1, 1), View(0.82, 2, below=1), View(1.25, 2, below=-0.5)
+VIEWS = View(1, 1), View(0.82, 2, below=0.5), View(1.25, 2, below=-1)
 
 
 class Look(NamedTuple):

@@ -50,23 +50,23 @@ class Strip:
 def _edges(line: Line, stretch: float, height: int) -> Array:
     """The top and bottom points between a strip's columns, of shape (2, width + 1, 2)."""
     top, bottom = _rails(line)
-    lengths = np.linalg.norm(np.diff(top + bottom, axis=0), axis=1) / 2
-    along = np.concatenate([[0], lengths.cumsum()])
+    middle = (top + bottom) / 2
+    along = np.zeros(len(middle))
+    np.abs(middle[1:] - middle[:-1]).cumsum(out=along[1:])
     width = min(max(round(stretch * height * along[-1] / max(line.height, 1)), 1), WIDEST)
-    edges = np.linspace(0, along[-1], width + 1)
-    points = [[np.interp(edges, along, axis) for axis in rail.T] for rail in (top, bottom)]
-    return np.array(points).swapaxes(1, 2)
+    edges = np.arange(width + 1) * (along[-1] / width)
+    points = np.array([np.interp(edges, along, top), np.interp(edges, along, bottom)])
+    return points.view(float).reshape(2, -1, 2)
 
 
 def _rails(line: Line) -> tuple[Array, Array]:
-    """A line's upper and lower edges, as points that face each other."""
+    """A line's upper and lower edges, as points x + iy that face each other."""
     if len(line.spine) < 2:
-        a, b, c, d = line.quad
-        return np.array([a, b], float), np.array([d, c], float)
-    spine = np.array(line.spine, float)
-    forward = np.gradient(spine, axis=0)
-    forward /= np.linalg.norm(forward, axis=1, keepdims=True).clip(1e-9)
-    down = forward[:, ::-1] * [-1, 1] * line.height / 2
+        a, b, c, d = (complex(*point) for point in line.quad)
+        return np.array([a, b]), np.array([d, c])
+    spine = np.array(line.spine, float).view(complex)[:, 0]
+    forward = np.gradient(spine)
+    down = 0.5j * line.height * forward / np.abs(forward).clip(1e-9)
     return spine - down, spine + down
 
 

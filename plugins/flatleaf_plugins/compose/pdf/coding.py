@@ -14,11 +14,13 @@ import numpy as np
 from flatleaf.geometry import Array, Quad, scaled
 from flatleaf_plugins.compose.pdf.images import Coded, jpeg, stencil
 from flatleaf_plugins.compose.pictures import fewest_channels
+from flatleaf_plugins.masks import grown
 
 Coding = Literal["auto", "jpeg"]
 Area = tuple[int, int, int, int]
 
-TILE = 16  # pixels
+TILE, BAND = 16, 128  # pixels
+HALO = 3  # pixels of grey round ink, which a mask may lose
 # Brightness, with the paper at 255.
 BLACK, INK, MARKED, WHITE = 90, 140, 215, 245
 COLOURED = 36  # between the brightest and the darkest channel
@@ -69,21 +71,31 @@ def _paper(grey: Array, text: Sequence[Quad]) -> Array:
 
 def _needs_picture(grey: Array, pixels: Array, paper: Array) -> Array:
     """The tiles in which a mask would lose something."""
-    ink = cv2.compare(grey, INK, cv2.CMP_LT)
-    stray = cv2.subtract(
-        cv2.compare(grey, WHITE, cv2.CMP_LT), cv2.dilate(ink, np.ones((7, 7), np.uint8))
-    )
-    faint = _tiles(stray & cv2.compare(grey, MARKED, cv2.CMP_LT)) > 0.015
-    shaded = (_tiles(stray) > 0.25) & (paper == 255)
-    black, marked = (
-        cv2.blur(_tiles(cv2.compare(grey, level, cv2.CMP_LT)), (5, 3)) for level in (BLACK, MARKED)
-    )
+    below, beside = (-side % TILE for side in grey.shape)
+    grey = cv2.copyMakeBorder(grey, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+    # In bands, since a dozen masks of a whole page would not stay in the processor's cache.
+    bands = [_shares(grey, top) for top in range(0, len(grey), BAND)]
+    faint_marks, stray, black, marked, ink, light = np.concatenate(bands, 1)
+    faint, shaded = faint_marks > 0.015, (stray > 0.25) & (paper == 255)
+    black, marked = cv2.blur(black, (5, 3)), cv2.blur(marked, (5, 3))
     soft = marked - black > MOST_GREY * black + 0.02
-    dark_tones = (_tiles(ink) > 0.9) & (_tiles(grey) > 0.04)
+    dark_tones = (ink > 0.9) & (light > 0.04)
     found = faint | shaded | soft | dark_tones | _coloured(pixels, paper)
     # Whole words and pictures look better than a patchwork.
     joined = cv2.morphologyEx(found.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 7), np.uint8))
     return np.asarray(cv2.dilate(joined, np.ones((3, 3), np.uint8)) > 0)
+
+
+def _shares(grey: Array, top: int) -> Array:
+    """For each tile of a band: how much is faint, stray, black, marked, ink and light."""
+    start = max(0, top - HALO)
+    near_ink = grown(cv2.compare(grey[start : top + BAND + HALO], INK, cv2.CMP_LT), 2 * HALO + 1)
+    band = grey[top : top + BAND]
+    black, ink, marked, shaded = (
+        cv2.compare(band, level, cv2.CMP_LT) for level in (BLACK, INK, MARKED, WHITE)
+    )
+    stray = cv2.subtract(shaded, near_ink[top - start :][:BAND])
+    return np.array([_tiles(each) for each in (stray & marked, stray, black, marked, ink, band)])
 
 
 def _coloured(pixels: Array, paper: Array) -> Array:
@@ -106,11 +118,9 @@ def _coloured(pixels: Array, paper: Array) -> Array:
 
 def _tiles(image: Array) -> Array:
     """The mean of each tile, from 0 to 1."""
-    below, beside = (-side % TILE for side in image.shape)
-    whole = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
     for _ in range(TILE.bit_length() - 1):
-        whole = cv2.resize(whole, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.asarray(whole / np.float32(255))
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.asarray(image / np.float32(255))
 
 
 def _spread(tiles: Array, like: Array) -> Array:
