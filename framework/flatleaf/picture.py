@@ -41,8 +41,8 @@ class Pyramid:
                 self._levels[self.backend] = [self._whole()]
             levels = self._levels[self.backend]
             while len(levels) <= depth:
-                levels.append(self.backend.resize(levels[-1], scaled(_size_of(levels[-1]), 0.5)))
-        return levels[depth], scaling(self.source.size, _size_of(levels[depth]))
+                levels.append(self._halved(levels[-1]))
+        return levels[depth], scaling((2**depth, 2**depth), (1, 1))
 
     def on(self, backend: Backend) -> Self:
         """The same pyramid on another backend. The two decode once, and are released together."""
@@ -53,6 +53,14 @@ class Pyramid:
     def release(self) -> None:
         with self._lock:
             self._levels.clear()
+
+    def _halved(self, image: Image) -> Image:
+        """By exactly two: any other ratio takes five times as long. An odd edge is repeated."""
+        width, height = _size_of(image)
+        size = (width + 1) // 2, (height + 1) // 2
+        if width % 2 or height % 2:
+            return self.backend.warp(image, scaling((1, 1), (2, 2)), size)
+        return self.backend.resize(image, size)
 
     def _whole(self) -> Image:
         for backend, levels in self._levels.items():
@@ -98,9 +106,10 @@ class Picture:
         if self.mapping.mesh:
             grid = transform(to_level, self.mapping(Mesh.nodes(self.size)))
             return self.backend.bend(image, grid.astype(np.float32), size, fill)
-        if np.allclose(self.mapping.matrix, np.eye(3)) and self.size == self.pyramid.source.size:
+        matrix = to_level @ matrix
+        if np.allclose(matrix, scaling(size, _size_of(image))):
             return image if _size_of(image) == size else self.backend.resize(image, size)
-        return self.backend.warp(image, to_level @ matrix, size, fill)
+        return self.backend.warp(image, matrix, size, fill)
 
     def strips(self, columns: Sequence[Array], height: int) -> list[Array]:
         """Each strip is given as the top and the bottom points of its columns: (2, n, 2)."""

@@ -32,6 +32,18 @@ def test_a_homography_takes_one_quad_to_the_other(first, second):
     assert np.allclose(transform(homography(source, target), source), target, atol=0.01)
 
 
+@pytest.mark.parametrize("size", [(1001, 803), (1000, 802), (999, 800)])
+def test_a_reduced_view_keeps_marks_in_place_whatever_the_size(here, size):
+    y, x = np.indices(size[::-1]) + 0.5
+    pixels = (255 * np.exp(-((x - 930) ** 2 + (y - 730) ** 2) / 800)).astype(np.uint8)
+    (page,) = flatleaf.scan(pixels, "bare.yaml").pages
+    small = page.thumbnail(150)[..., 0].astype(float)
+    y, x = (np.average(axis + 0.5, weights=small) for axis in np.indices(small.shape))
+    assert (x * size[0] / small.shape[1], y * size[1] / small.shape[0]) == pytest.approx(
+        (930, 730), abs=0.25
+    )
+
+
 def test_pixels_are_read_only_and_not_shared_with_the_caller(page):
     with pytest.raises(ValueError, match="read-only"):
         page.pixels[0, 0] = 0
