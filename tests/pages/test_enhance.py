@@ -106,6 +106,16 @@ def test_a_banner_that_runs_off_the_page_keeps_its_white_letters(stage):
     assert np.median(result[banner == 255]) > 220
 
 
+@pytest.mark.parametrize("level", [20, 150])
+def test_a_filled_box_within_a_patch_of_shade_stays_filled(level):
+    sheet, box = with_drawing(lambda draw: draw.rectangle((600, 1300, 630, 1330), (level,) * 3))
+    shade = np.zeros(SIZE[::-1], np.float32)
+    cv2.ellipse(shade, (613, 1313), (260, 130), 30, 0, 360, 0.3, -1)
+    light = 1 - cv2.blur(shade, (25, 25))
+    page = cleaned(lit(np.asarray(sheet) * light[..., None], shadow=0))
+    assert np.median(page[box]) < level + 40
+
+
 def test_a_printed_photo_keeps_its_tones():
     rng = np.random.default_rng(0)
     photo = cv2.resize(rng.integers(20, 235, (5, 9, 3), np.uint8), (800, 300))

@@ -23,6 +23,7 @@ FAINTEST_EDGE = 0.035 * STEPS
 SHADOW_DEPTH, SHADOW_TINT = 1.9 * STEPS, 0.4
 FOLD_DEPTH, FOLD_TINT = 0.25 * STEPS, 0.07 * STEPS
 CREASE_DEPTH, CREASE_TINT = 0.5 * STEPS, 0.2 * STEPS
+SPOT, SPOT_DEPTH = 15, 0.17 * STEPS  # its side is in pixels
 PALE = 0.35  # of the light is reflected, or more
 
 
@@ -54,6 +55,7 @@ def find_light(small: Array, bare: Array, lettered: Array) -> Light:
     around = filled_in(bare, ~covered)
     dip = cv2.subtract(_levels(around), levels, dtype=cv2.CV_16S)
     solid = _solids(covered, dip, shaded=not is_white(bare))
+    solid |= _spots(covered & ~solid, levels)
     solid |= grown(grown(lettered, 5) & shrunk(least(dip) > 0.33 * STEPS, 3), 11)
     light = filled_in(bare, ~solid)
     light = light if is_white(bare) else _through_fills(light, bare, smooth, solid)
@@ -140,6 +142,18 @@ def _solids(covered: Array, dip: Array, shaded: bool) -> Array:
         ragged = (parts.on_border > 0) & shapeless & (parts.share(deep) < 0.3)
         solid &= ~parts.mask(ragged) | grown(shrunk(deep, 3), 9)
     return solid
+
+
+def _spots(shade: Array, levels: Array) -> Array:
+    """Small, sharp solids within what is otherwise shade, such as a filled box or a chart's key."""
+    if not shade.any():
+        return shade
+    dip = greatest(cv2.subtract(shrunk(grown(levels, SPOT), SPOT), levels))
+    steep = greatest(span(levels, 3)) > 0.6 * SPOT_DEPTH
+    parts = Regions(_outlined(shade & (dip > SPOT_DEPTH), steep, boxes=0.9, others=1))
+    # The facets of crumpled paper are long or ragged.
+    short, long = np.sort(parts.boxes[:, 2:]).T
+    return grown(parts.mask((short > 2) & (long < 2 * short) & (long <= SPOT)), 5)
 
 
 def _through_fills(light: Array, bare: Array, smooth: Regions, solid: Array) -> Array:
