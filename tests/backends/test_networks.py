@@ -60,6 +60,13 @@ GRAPHS = {
         q = QuantizeLinear(x, u, o) y = DequantizeLinear(q, u, o)""",
         {},
     ),
+    "grouped and quantised": (
+        """u = Constant <value = float {0.25}> () o = Constant <value = uint8 {30}> ()
+        w = Constant <value = int8[2, 3, 1, 1] {1, -2, 3, 4, 5, -6}> ()
+        q = QuantizeLinear(x, u, o) d = DequantizeLinear(q, u, o) k = DequantizeLinear(w, u)
+        c = Conv <group = 2> (d, k) r = QuantizeLinear(c, u, o) y = DequantizeLinear(r, u, o)""",
+        {},
+    ),
     "recurrent": (
         """t = Transpose <perm = [3, 0, 2, 1]> (x) a = Constant <value = int64[3] {0, -1, 6}> ()
         r = Reshape(t, a) h = LSTM <hidden_size = 8, direction = "bidirectional"> (r, e, l, b)

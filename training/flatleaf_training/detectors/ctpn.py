@@ -6,6 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from flatleaf_plugins.layout.proposals import STRIDE
 from flatleaf_training.checkpoint import Variables
 from flatleaf_training.detectors.augment import Lines, augmented
 from flatleaf_training.layers import Conv, Tensor, concat
@@ -13,7 +14,6 @@ from flatleaf_training.lines.network import encoded
 from flatleaf_training.loop import Batch, Forward
 from flatleaf_training.recurrent import RowLSTM
 
-STRIDE = 16
 ANCHORS = np.geomspace(11, 273, 10).round().astype(np.float32)
 POSITIVE_IOU, NEGATIVE_IOU = 0.7, 0.5
 SIDE_REACH = 32

@@ -5,12 +5,12 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from flatleaf_plugins.layout.sliding_window import STRIDE
 from flatleaf_training.detectors.augment import augmented
 from flatleaf_training.layers import Conv, Tensor
 from flatleaf_training.loop import Batch, Forward
 
 PATCH = (37, 69)  # height and width
-STRIDE = 4
 # Heights of ink. The right ones span more than a step of the pyramid, so that no size is missed.
 RIGHT, NEARLY_RIGHT = (11.0, 16.5), (9.3, 19.5)
 METADATA = {"patch": f"{PATCH[1]} {PATCH[0]}"}
