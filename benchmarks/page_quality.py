@@ -1,4 +1,4 @@
-"""Measure turning upright, telling kinds apart and counting pages. See docs/pages.md."""
+"""Measure turning upright, telling kinds apart and counting pages. See docs/performance.md."""
 
 from collections import Counter
 from collections.abc import Iterator

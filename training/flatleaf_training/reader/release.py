@@ -4,13 +4,12 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-import cv2
 import onnx
 from sklearn.linear_model import LogisticRegression
 
 from flatleaf_backends.cpu import CpuBackend
 from flatleaf_plugins.ocr.certainty import Calibration
-from flatleaf_plugins.ocr.looks import HEIGHT, STRETCH, UNREADABLE, VIEWS, look
+from flatleaf_plugins.ocr.looks import UNREADABLE, VIEWS, look
 from flatleaf_training.checkpoint import Variables
 from flatleaf_training.export import export
 from flatleaf_training.graph import Symbol
@@ -18,7 +17,6 @@ from flatleaf_training.quantise import quantise
 from flatleaf_training.reader.data import CLASSES, PLAIN
 from flatleaf_training.reader.network import Reader
 from flatleaf_training.reader.rendered import Sample
-from flatleaf_training.synthetic.damage import Grey
 
 Outcome = tuple[float, bool]  # the network's log odds, and whether it was right
 
@@ -29,7 +27,7 @@ def release(
     samples = [sample for exam in exams.values() for sample in exam]
     export(network, variables, path, channels=1, storage="float32", finish=_as_frames)
     some = samples[:: len(samples) // 300 + 1]
-    quantise(path, (VIEWS[0].input(_strip(sample)) for sample in some), exact_output=True)
+    quantise(path, (VIEWS[0].input(sample.strip()) for sample in some), exact_output=True)
     words, lines = _outcomes(path, samples)
     calibration = {"word": fitted(words), "line": fitted(lines)}
     model = onnx.load(path)
@@ -53,17 +51,10 @@ def _as_frames(logits: Symbol) -> Symbol:
     return frames.then("Softmax", axis=2)
 
 
-def _strip(sample: Sample) -> Grey:
-    height, width = sample.pixels.shape
-    size = round(width * HEIGHT * STRETCH / height), HEIGHT
-    strip: Grey = cv2.resize(sample.pixels, size, interpolation=cv2.INTER_AREA)
-    return strip
-
-
 def _outcomes(path: Path, samples: list[Sample]) -> tuple[list[Outcome], list[Outcome]]:
     """For the words and for the lines that the network takes to be Latin print."""
     backend = CpuBackend("cpu", {}, 1)
-    glances = look(backend, backend.network(path), CLASSES, list(map(_strip, samples)))
+    glances = look(backend, backend.network(path), CLASSES, [each.strip() for each in samples])
     words: list[Outcome] = []
     lines: list[Outcome] = []
     for sample, glance in zip(samples, glances, strict=True):

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from flatleaf_plugins.ocr.looks import UNREADABLE
+from flatleaf_plugins.ocr.looks import HEIGHT, STRETCH, UNREADABLE
 from flatleaf_training.reader import clutter
 from flatleaf_training.reader.clutter import Box
 from flatleaf_training.reader.typeset import BASELINE, EM, MARGIN, Composer, Setting
@@ -30,6 +30,13 @@ class Sample(NamedTuple):
     """Where that part starts and ends, as shares of the width."""
     centres: tuple[float, ...] = ()
     """Likewise, where each character but the spaces is, if that is known."""
+
+    def strip(self) -> Grey:
+        """At the height and stretch at which a scan cuts its lines."""
+        height, width = self.pixels.shape
+        size = round(width * HEIGHT * STRETCH / height), HEIGHT
+        strip: Grey = cv2.resize(self.pixels, size, interpolation=cv2.INTER_AREA)
+        return strip
 
 
 class Renderer:
