@@ -70,7 +70,8 @@ def main(tool: str, out_dir: Path, pictures: list[Path]) -> None:
     pipeline = tool.removeprefix("python:")
     found = PEERS[tool](pictures) if tool in PEERS else from_python(pipeline, pictures)
     for picture, texts in zip(pictures, found, strict=True):
-        result = json.dumps({"pages": [{"blocks": [{"text": text} for text in texts]}]})
+        blocks = [{"kind": "paragraph", "text": text} for text in texts]
+        result = json.dumps({"pages": [{"blocks": blocks}]})
         (out_dir / f"{picture.stem}.json").write_text(result, encoding="utf-8")
 
 

@@ -12,6 +12,7 @@ import pytest
 from harness import ROOT, SAMPLE, needs, write
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+CARDS = sorted((ROOT / "plugins" / "flatleaf_plugins" / "weights").glob("*.md"))
 BLOCK = re.compile(r"^```(sh|python|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -36,11 +37,15 @@ def test_the_examples_run(page, here, monkeypatch):
         assert done.returncode == 0, f"{code}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES + CARDS, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!http)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, section in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if section:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert section in [heading.lower().replace(" ", "-") for heading in headings]
 
 
 def test_ci_runs_the_readmes_test_command():

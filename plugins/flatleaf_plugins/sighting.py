@@ -9,21 +9,20 @@ import numpy as np
 
 from flatleaf import Line, Page
 from flatleaf.geometry import Array, as_quad
-from flatleaf_plugins.layout.tiny import find_lines
+from flatleaf_plugins.layout.tiny import THRESHOLD, find_lines
 from flatleaf_plugins.masks import grey_of
 from flatleaf_plugins.ocr.strips import Strip
-from flatleaf_plugins.ocr.tiny import TinyReader
 
 CLOSE_UP_HEIGHT = 32
 SAMPLE_LENGTH = 10  # heights
 
 
 def sight(page: Page) -> tuple[Page, "Text"]:
-    """The page, which now remembers its lines, and those lines."""
+    """The page, which now remembers its lines, and the sure ones among them."""
     lines = page.sighted
     if lines is None:
         lines = tuple(find_lines(page, page.picture.backend))
-    return replace(page, sighted=lines), Text.of(lines)
+    return replace(page, sighted=lines), Text.of([it for it in lines if it.confidence > THRESHOLD])
 
 
 @dataclass(frozen=True)
@@ -69,11 +68,6 @@ def close_ups(page: Page, text: Text, count: int) -> list[Array]:
     lines = text.samples(count)
     strips = Strip.cut_all(page, lines, CLOSE_UP_HEIGHT, [1] * len(lines))
     return [cv2.GaussianBlur(grey_of(s.pixels).astype(np.float32), (0, 0), 1) for s in strips]
-
-
-def skim(page: Page, lines: Sequence[Line]) -> list[Line]:
-    """Read some lines only to see how well they read."""
-    return TinyReader(vocabulary=False).ocr(page.with_lines(lines), page.picture.backend).lines
 
 
 def _start(line: Line, share: float) -> Line:

@@ -56,6 +56,14 @@ def test_boxes_hold_the_ink_with_a_margin(find, em):
         assert not line.spine
 
 
+def test_a_lone_dash_in_a_column_is_a_line_and_a_speck_is_none(find):
+    rows = {(500, 200 + 60 * row): text for row, text in enumerate(["12.50", "-", "7.25", "-"])}
+    labels = {(100, y): "Return ticket" for _, y in rows}
+    image, boxes = written((900, 700), 24, rows | labels)
+    ImageDraw.Draw(image).circle((700, 520), 1.5, "black")
+    assert_one_line_each(find(image), centres(boxes))
+
+
 def test_small_print_on_a_large_page_is_found_across_tiles(find):
     places = [(x, y) for y in range(100, 3400, 190) for x in range(100, 2200, 450)]
     image, boxes = written((2480, 3508), 16, dict.fromkeys(places, SENTENCE))

@@ -162,8 +162,8 @@ def test_two_looks_that_disagree_lower_the_confidence_of_the_word_at_issue():
         (glance,) = look(backend, None, alphabet, [printed("a")])
         return glance.text, list(Calibration()(glance.odds.words))
 
-    assert seen(0.7, 0.9) == ("a a", pytest.approx([1, 0.9], abs=0.01))
-    assert seen(0.3, 0.9) == ("a a", pytest.approx([1, 0.73], abs=0.01))
+    assert seen(0.6, 0.9) == ("a a", pytest.approx([1, 0.9], abs=0.01))
+    assert seen(0.4, 0.9) == ("a a", pytest.approx([1, 0.78], abs=0.01))
 
 
 def test_weights_without_an_alphabet_are_refused(tmp_path):

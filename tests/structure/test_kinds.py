@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from dataclasses import replace
+
 import pytest
 
 from flatleaf import Pipeline
@@ -55,6 +57,17 @@ def test_a_number_or_an_initial_that_starts_a_row_is_no_marker(sheet):
     sheet.rows(rows, 100, 400)
     first, _ = sheet.blocks()
     assert (first.kind, first.text) == ("paragraph", " ".join(rows))
+
+
+@pytest.mark.parametrize(("confidence", "kind"), [(0.7, "list"), (0.99, "paragraph")])
+def test_a_doubtful_zero_is_a_hollow_bullet_and_a_sure_one_is_a_count(confidence, kind):
+    sheet = Sheet()
+    sheet.rows(["0 Adults aboard", "0 Children aboard"], 100, 400)
+    sheet.lines = [
+        line.read_as([replace(word, confidence=confidence) for word in line.words], 1, "test")
+        for line in sheet.lines
+    ]
+    assert {block.kind for block in sheet.blocks()} == {kind}
 
 
 def test_a_small_letter_that_was_read_as_a_capital_stays_in_its_list(sheet):

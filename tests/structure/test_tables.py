@@ -2,6 +2,8 @@
 
 import pytest
 
+from flatleaf import Line
+from flatleaf_plugins.layout.blocks import Blocks
 from structure.sheets import Sheet, grid, openings
 
 ROWS = [
@@ -31,6 +33,19 @@ def test_a_table_within_a_column_has_its_cells(has_rules):
     blocks = sheet.blocks()
     assert openings(blocks) == ["Before", "Item", "After", "Beside"]
     assert grid(blocks[1]) == ROWS
+
+
+@pytest.mark.parametrize("ink", [0, 185])
+def test_faded_print_is_not_cut_out_of_its_line_as_a_blank(ink):
+    sheet = Sheet()
+    sheet.table(ROWS[:2], (110, 330, 460), 505)
+    sheet.write("Total of all tickets and of the tea: 46.70", 110, 577)
+    sheet.table(ROWS[2:], (110, 330, 460), 613)
+    sheet.image = sheet.image.point(lambda level: ink + level * (255 - ink) // 255)
+    unread = sheet.page().with_lines(Line(line.quad) for line in sheet.lines)
+    assert {line.quad for line in Blocks().layout(unread).lines} == {
+        line.quad for line in sheet.lines
+    }
 
 
 def test_rules_show_spans_and_wrapped_cells():

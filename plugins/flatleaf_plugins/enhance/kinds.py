@@ -10,7 +10,8 @@ import numpy as np
 from flatleaf import Page
 from flatleaf_plugins.enhance.survey import MUCH_COLOUR, Survey
 from flatleaf_plugins.glance import busy_places, glance, some_of
-from flatleaf_plugins.sighting import Text, close_ups, skim, weighted_quantile
+from flatleaf_plugins.ocr.tiny import skim
+from flatleaf_plugins.sighting import Text, close_ups, weighted_quantile
 
 Kind = Literal["print", "colour", "receipt", "handwriting", "whiteboard", "photo", "card"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

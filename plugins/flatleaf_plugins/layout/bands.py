@@ -12,9 +12,9 @@ from flatleaf.geometry import Array, as_points, as_quad
 from flatleaf.tree import Line
 
 CELL = 2  # pixels to a cell of the band
-ON_BAND = 0.35  # the least probability of such a cell
+ON_BAND = 0.25  # the least probability of such a cell
 # All in heights of the ink.
-MARGIN = 0.2  # above and below it; the network errs on the high side
+MARGIN = 0.18  # above and below it, and half a cell more
 END_MARGIN = 0.35  # beyond the band, which stops 0.12 short of the ink
 LONE_BAND = 0.6  # the least length of a band, however thin the character
 KNOT_SPACING = 1.5
@@ -43,7 +43,8 @@ class _Groups:
 def trace_lines(band: Array, shape: Array, peak: float) -> list[Line]:
     """The lines in maps of shape (4, rows, columns) and (3, rows, columns), from the top down.
 
-    A line is a connected stretch of band with a probability that somewhere passes `peak`.
+    A line is a connected stretch of band with a probability that somewhere passes `peak`. That
+    probability is its confidence.
     """
     logits = band.reshape(2, 2, *band.shape[1:]).transpose(2, 0, 3, 1)
     logits = logits.reshape(2 * band.shape[1], -1)
@@ -62,9 +63,11 @@ def trace_lines(band: Array, shape: Array, peak: float) -> list[Line]:
     offsets = points - centre[lines.number]
     direction = _direction(lines, offsets, cos + 1j * sin, height)
     spines = _spines(lines, offsets / direction[lines.number], height)
+    peaks = lines.most(lines.weight).tolist()
     return [
-        _line(centre[index] + direction[index] * spines[index], height[index])
-        for index in np.flatnonzero(lines.most(lines.weight) > peak)
+        _line(centre[index] + direction[index] * spines[index], height[index], own)
+        for index, own in enumerate(peaks)
+        if own > peak
     ]
 
 
@@ -87,8 +90,8 @@ def _spines(lines: _Groups, local: Array, height: Array) -> list[Array]:
     bent = (np.maximum.reduceat(np.abs(knots.imag), first) > STRAIGHT_ENOUGH * height) & (
         counts > 2
     )
-    # A lone character's band is already wider than its ink.
-    margin = END_MARGIN * np.clip(stop - start - LONE_BAND * height, 0, height)
+    # A lone character's band is already wider than its ink, and needs less.
+    margin = END_MARGIN * np.clip(stop - start - LONE_BAND * height, height / 4, height)
     ends = np.column_stack([start - margin, stop + margin])
     spines = list(ends)
     for index in np.flatnonzero(bent):
@@ -106,12 +109,12 @@ def _through(knots: Array, start: float, stop: float) -> Array:
     return np.concatenate([[first, knots[0]], inner, [knots[-1], last]])
 
 
-def _line(spine: Array, height: float) -> Line:
+def _line(spine: Array, height: float, confidence: float) -> Line:
     start, second, last_but_one, end = spine[[0, 1, -2, -1]].tolist()
     down, end_down = (
-        1j * step / abs(step) * height * (0.5 + MARGIN)
+        1j * step / abs(step) * (height * (0.5 + MARGIN) + CELL / 2)
         for step in (second - start, end - last_but_one)
     )
     corners = np.array([start - down, end - end_down, end + end_down, start + down])
     bend = as_points(spine.view(float)) if len(spine) > 2 else ()
-    return Line(as_quad(corners.view(float)), spine=bend)
+    return Line(as_quad(corners.view(float)), confidence=confidence, spine=bend)

@@ -30,18 +30,20 @@ class Scales:
     least_enlargement: float = 1
     """A slighter one than this is not worth a costly network's time."""
 
-    def find(self, page: Page, find_lines: FindLines) -> list[Line]:
-        """Look once, and again if the print turns out too small or too large."""
+    def find(
+        self, page: Page, find_lines: FindLines, is_sure: Callable[[Line], bool] = lambda _: True
+    ) -> list[Line]:
+        """Look once, and again if the print of the sure lines turns out too small or too large."""
         area = page.width * page.height
         finest = min(2.0, math.sqrt(16 * self.first_look / area))
         scale = min(finest, math.sqrt(self.first_look / area))
         if 1 < scale < self.least_enlargement:
             scale = 1
         lines = self._at(page, scale, find_lines)
-        if not lines:
+        if not (heights := [line.height for line in lines if is_sure(line)]):
             # Print may be too small to see at all, but only if the picture has detail to spare.
-            return self._at(page, 2 * scale, find_lines) if scale < 0.5 else []
-        small, usual = np.percentile([line.height for line in lines], [20, 50]).tolist()
+            return self._at(page, 2 * scale, find_lines) if scale < 0.5 else lines
+        small, usual = np.percentile(heights, [20, 50]).tolist()
         smallest = self.smallest + self.blur * (scale < 0.75)
         if small * scale < smallest and finest > 1.2 * scale:
             return self._at(page, min(finest, self.best / small), find_lines)

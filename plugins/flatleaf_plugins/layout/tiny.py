@@ -1,5 +1,7 @@
 """`layout.tiny`."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -10,11 +12,14 @@ from flatleaf import Backend, FileOption, Image, Line, Page, Stage, hookimpl
 from flatleaf.geometry import Array, Point, extent
 from flatleaf_plugins.layout.bands import trace_lines
 from flatleaf_plugins.layout.scales import Scales, tiled
+from flatleaf_plugins.ocr.tiny import skim
 from flatleaf_plugins.weights import shipped
 
-SCALES = Scales(first_look=0.8e6, smallest=11, best=16, largest=90)
+SCALES = Scales(first_look=0.8e6, smallest=13, best=18, largest=90)
 STRIDE = 4
-THRESHOLD = 0.85
+# Peak probabilities. Lone marks and faint words fall between the two, and so do specks and creases.
+THRESHOLD, FAINTEST = 0.93, 0.5
+LEGIBLE = 0.95  # the reader's confidence, which tells them apart
 HEADLINE = 120  # pixels; a higher line may be lost or in pieces, unless it is seen from afar
 
 
@@ -22,7 +27,7 @@ class TinyDetector(Stage):
     """Find lines, straight or bent and in any script, with our own small network."""
 
     threshold: float = Field(
-        THRESHOLD, gt=0, lt=1, description="The least peak probability of a line."
+        THRESHOLD, gt=0, lt=1, description="Under this peak probability, a line must read well."
     )
     weights: FileOption | None = Field(None, description="A model from `flatleaf train lines`.")
 
@@ -30,29 +35,41 @@ class TinyDetector(Stage):
     def layout(self, page: Page, backend: Backend) -> Page:
         # Lines that were seen before the page was flattened are found better now.
         if page.sighted is None or page.picture.mapping.mesh or self.model_fields_set:
-            return page.with_lines(find_lines(page, backend, self.weights, self.threshold))
-        return page.with_lines(page.sighted)
+            lines: Sequence[Line] = find_lines(page, backend, self.weights, self.threshold)
+        else:
+            lines = page.sighted
+        faint = [line for line in lines if line.confidence <= self.threshold]
+        readings = zip(faint, skim(page, faint), strict=True)
+        specks = {line.quad for line, reading in readings if not _is_print(reading)}
+        return page.with_lines(replace(it, confidence=0) for it in lines if it.quad not in specks)
 
 
 def find_lines(
     page: Page, backend: Backend, weights: Path | None = None, threshold: float = THRESHOLD
 ) -> list[Line]:
+    """With their peak probabilities as confidence. Those under `threshold` may be no lines."""
     network = backend.network(weights or shipped("lines"))
 
     def maps(grey: Array) -> Array:
         band, shape = network(grey[None, None].astype(np.float32))
         return np.concatenate([band[0], shape[0]])
 
-    def look(grey: Image) -> list[Line]:
+    def look(grey: Image, peak: float) -> list[Line]:
         whole = tiled(backend, backend.download(grey), maps, STRIDE)
-        return trace_lines(whole[:4], whole[4:], threshold)
+        return trace_lines(whole[:4], whole[4:], peak)
 
     def look_near_and_far(image: Image) -> list[Line]:
         grey = backend.grey(image)
         small, back = SCALES.afar(backend, grey, 1 / 3)
-        return _with_headlines(look(grey), [line.moved(back) for line in look(small)])
+        far = [line.moved(back) for line in look(small, threshold)]
+        return _with_headlines(look(grey, min(threshold, FAINTEST)), far)
 
-    return SCALES.find(page, look_near_and_far)
+    return SCALES.find(page, look_near_and_far, lambda line: line.confidence > threshold)
+
+
+def _is_print(reading: Line) -> bool:
+    """Dust reads well too, as a dot or a quote."""
+    return reading.confidence >= LEGIBLE and bool(reading.text.strip(".,'\"`·•°* "))
 
 
 def _with_headlines(lines: list[Line], far: list[Line]) -> list[Line]:

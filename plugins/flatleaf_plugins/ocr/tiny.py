@@ -41,6 +41,12 @@ class TinyReader(Stage):
         return read_page(page, read)
 
 
+def skim(page: Page, lines: Sequence[Line]) -> list[Line]:
+    """Read some lines only to see how well they read."""
+    reader = TinyReader(vocabulary=False)
+    return reader.ocr(page.with_lines(lines), page.picture.backend).lines if lines else []
+
+
 @dataclass(frozen=True)
 class _Model:
     network: Network

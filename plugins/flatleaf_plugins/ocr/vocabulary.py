@@ -12,8 +12,8 @@ from zipfile import ZipFile
 from flatleaf_plugins.weights import WORD_LISTS
 
 TOKEN = re.compile(r"[^\W_]+")
-# A code earns as much as a number, or its doubtful letters would all turn into digits.
-NUMBER_OR_CODE = re.compile(r"\d+|(?=.*\d.*\d)[A-Z\d]+")
+# Numbers, codes and lone characters earn alike, or doubtful letters would all turn into digits.
+NO_WORD = re.compile(r".|\d+|(?=.*\d.*\d)[A-Z\d]+")
 # In log odds: what the commonest words gain over unknown ones, on a page whose words are all known.
 STRONGEST = 7.0
 # Shares of that: what a word loses as its rank grows by a factor of e, and what a number gets.
@@ -55,7 +55,7 @@ class Vocabulary:
         return self.strength * total / max(sum(map(len, tokens)), 1)
 
     def _familiarity(self, token: str) -> float:
-        if NUMBER_OR_CODE.fullmatch(token):
+        if NO_WORD.fullmatch(token):
             return NUMBER
         if not (token.islower() or token.isupper() or token.istitle()):
             return 0

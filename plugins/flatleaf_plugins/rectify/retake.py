@@ -26,7 +26,8 @@ class Retake(Stage):
 
     @hookimpl
     def rectify(self, page: Page) -> Page:
-        page, text = sight(page)
+        page, _ = sight(page)
+        text = Text.of(page.sighted or ())  # Badly blurred lines are among the doubtful ones.
         text = text.only(text.length > 2)
         fault = _of_text(page, text) if text.length.sum() > LEAST_TEXT else _of_marks(page)
         if fault is None:
@@ -63,6 +64,6 @@ def _of_marks(page: Page) -> str | None:
     )
     inner = np.s_[size[1] // 16 : -size[1] // 16, size[0] // 16 : -size[0] // 16]
     marked, sharp = (np.count_nonzero(part[inner] < 240) for part in (broad, fine))
-    if marked < 0.04 * size[0] * size[1] or sharp > 0.01 * marked:
+    if marked < 0.04 * size[0] * size[1] or sharp > 0.035 * marked:
         return None
     return "blurred" if min(page.size) > 400 else "small"

@@ -7,7 +7,8 @@ import numpy as np
 from flatleaf import Page, Stage, hookimpl
 from flatleaf.geometry import Array, homography, rectangle
 from flatleaf_plugins.glance import STYLES, busy_places, glance, some_of
-from flatleaf_plugins.sighting import sight, skim
+from flatleaf_plugins.ocr.tiny import skim
+from flatleaf_plugins.sighting import sight
 
 # Each is a count of patches and a zoom.
 FIRST_LOOK, MORE_LOOKS = (12, 1.0), ((40, 1.4), (40, 0.75))

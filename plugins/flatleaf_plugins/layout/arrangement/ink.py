@@ -15,6 +15,7 @@ LINE_HEIGHT = 12
 SMALLEST, LARGEST = 400, 1400
 # Of 255: how much darker than its paper a pixel of ink is, and how much noise may be.
 INKED, NOISE = 45, 12
+FADED = 0.25  # of a line's darker strokes; anything darker than this is some of its ink
 
 
 class Ink:
@@ -82,9 +83,14 @@ class Ink:
         reach = 0.25 * box.height
         rows, columns = self.window(box.left, middle - reach, box.right, middle + reach)
         patch = self.darkness[rows, columns]
+        if not patch.size:
+            return [box]
+        # Faded print must not pass for a blank, since what lies in one is never read.
+        strokes = patch.max(0)
+        blank = strokes < min(INKED, FADED * np.percentile(strokes, 90))
         blanks = [
             ((columns.start + start) / self.scale, (columns.start + end) / self.scale)
-            for start, end in (_runs(patch.max(0) < INKED) if patch.size else [])
+            for start, end in _runs(blank)
             if start and end < patch.shape[1]
         ]
         within = [(start, end) for start, end in blanks if start < right and end > left]

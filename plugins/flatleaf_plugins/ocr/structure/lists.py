@@ -18,10 +18,12 @@ _NUMBER = (
 )
 _MISREAD_BULLET = r"[oe°。一](?=\s+[A-Z])|[o°。一.](?=\s*[A-Z][a-z])"
 MARKER = re.compile(rf"{_BULLET}|{_MISREAD_BULLET}|{_NUMBER}|\d{{1,3}}(?:、|\.(?=[AI] ))|[①-⑳]")
+# A hollow bullet is often read as a zero, but with less confidence than a count is.
+_ZERO, SURE_ZERO = re.compile(r"0 [A-Z]"), 0.9
 
 _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv"]
 # These are also words and punctuation, so one of them alone makes no list.
-DOUBTFUL = set("-–—*oe")
+DOUBTFUL = set("-–—*oe0")
 SAME_IN_BOTH_CASES = set("COSVWXZ")
 INDENT = 0.55  # in font sizes, as all lengths here
 
@@ -39,6 +41,8 @@ def _marker(row: Row) -> str:
     if match := MARKER.match(row.text):
         return match[0]
     line = next(line for line in row.lines if line.text)
+    if _ZERO.match(row.text) and line.placed_words[0].confidence < SURE_ZERO:
+        return "0"
     skipped = dist(line.quad[0], line.words[0].quad[0]) / line.height if line.words else 0
     # The reader passed over something small at the start of the line.
     return "•" if 0.55 < skipped < 1.6 and row.text[0].isascii() else ""
