@@ -36,7 +36,7 @@ def settled(page, *parts):
         (["inv", {"e": 0.7, "o": 0.3}, "ice"], "invoice"),
         (["PH", {"0": 0.7, "O": 0.3}, "NE"], "PHONE"),
         (["mo", {"m": 0.6, "r": 0.4}, {"": 0.6, "n": 0.4}, "ing"], "morning"),
-        (["sent", {"": 0.7, " ": 0.3}, "today"], "sent today"),
+        (["for", {"": 0.7, " ": 0.3}, "today"], "for today"),
         (["Septemb", {" ": 0.7, "": 0.3}, "er"], "September"),
     ],
 )
@@ -51,12 +51,21 @@ def test_doubt_is_settled_for_a_known_word(parts, text):
         (["0732", {"L": 0.6, "1": 0.4}, "96"], "0732L96"),
         (["1", {"8": 0.55, "0": 0.45}, "0"], "180"),
         (["total", {".": 0.6, "s": 0.4}], "total."),
+        (["Ashley", {"": 0.7, " ": 0.3}, "mouth"], "Ashleymouth"),
         (["Qz", {"x": 0.6, "k": 0.4}, "vt"], "Qzxvt"),
     ],
-    ids=["sure", "code", "number", "punctuation", "unknown"],
+    ids=["sure", "code", "number", "punctuation", "compound", "unknown"],
 )
 def test_what_no_list_can_judge_stays_as_it_was_seen(parts, text):
     assert settled(ENGLISH, *parts)[0] == text
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [("1.20 3.45 9.99", "4.96"), ("1,20 3,45 9,99", "4,96"), ("1.20 3.45 9,99 2,50", "4,96")],
+)
+def test_a_doubtful_decimal_mark_follows_the_pages_other_amounts(page, text):
+    assert settled(page, "4", {",": 0.7, ".": 0.3}, "96")[0] == text
 
 
 def test_the_language_is_that_of_the_sure_words():

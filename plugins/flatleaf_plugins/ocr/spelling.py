@@ -41,8 +41,8 @@ class Speller:
 
     def __init__(self, alphabet: Sequence[str]) -> None:
         self._alphabet = alphabet
-        # No list knows where punctuation belongs.
-        self._spelt = np.array([text.isalnum() or not text.strip() for text in alphabet])
+        # No list knows where punctuation belongs, so only classes of one family are rivals.
+        self._families = np.array([_family(text) for text in alphabet])
         self._vocabulary: Vocabulary | None = None
 
     def reweigh(self, frames: Array, ends: Sequence[int]) -> None:
@@ -68,8 +68,9 @@ class Speller:
 
     def _doubts(self, frames: Array, path: Array, borders: Array) -> list[Doubt]:
         chosen = frames[np.arange(len(path)), path]
-        unsure = np.flatnonzero((chosen < 1 / (1 + math.exp(-REACH))) & self._spelt[path])
-        others, rows = frames[unsure] * self._spelt, np.arange(len(unsure))
+        unsure = np.flatnonzero((chosen < 1 / (1 + math.exp(-REACH))) & (self._families[path] > 0))
+        others = frames[unsure] * (self._families == self._families[path[unsure], None])
+        rows = np.arange(len(unsure))
         for classes in path, *harmless(path, borders):
             others[rows, classes[unsure]] = 0
         rivals = others.argmax(1)
@@ -98,3 +99,8 @@ class Speller:
 
     def _text(self, path: Sequence[int]) -> str:
         return "".join([self._alphabet[label] for label, _ in groupby(path)])
+
+
+def _family(text: str) -> int:
+    """1 for letters, digits, the space and the blank; 2 for decimal marks; 0 for the rest."""
+    return 1 if text.isalnum() or not text.strip() else 2 * (text in ".,")

@@ -18,6 +18,8 @@ NO_WORD = re.compile(r".|\d+|(?=.*\d.*\d)[A-Z\d]+")
 STRONGEST = 7.0
 # Shares of that: what a word loses as its rank grows by a factor of e, and what a number gets.
 RARITY, NUMBER = 0.1, 0.5
+COMPOUND = 0.9  # of what its parts would get
+DECIMAL_MARK, USUAL_MARK = re.compile(r"\d([.,])\d\d\b"), 3.0  # the latter in log odds
 # Most strings with fewer letters are some list's word, so being one says less.
 TELLING_LENGTH = 4
 # Where English explains less of a page than this, the lists' first words elect another language.
@@ -29,6 +31,8 @@ class Vocabulary:
     ranks: Sequence[Mapping[str, int]]
     """For each language, its words in small letters, from 0 for the commonest."""
     strength: float
+    decimal_mark: str | None
+    """That of the page's amounts, if they agree on one."""
 
     @classmethod
     def of(cls, sure: Iterable[str]) -> Self:
@@ -36,7 +40,8 @@ class Vocabulary:
 
         It is weak where it knows little of the page, as in a language without a list.
         """
-        tokens = {token.lower() for text in sure for token in TOKEN.findall(text)}
+        text = " ".join(sure)
+        tokens = set(TOKEN.findall(text.lower()))
         words = {token for token in tokens if len(token) >= TELLING_LENGTH and token.isalpha()}
         ranks = [_ranks("en")]
         unknown = words.difference(ranks[0])
@@ -46,21 +51,37 @@ class Vocabulary:
                 ranks.append(_ranks(language))
                 unknown = unknown.difference(ranks[1])
         known = 1 - (len(unknown) + 1) / (len(words) + 3)
-        return cls(ranks, STRONGEST * known**2)
+        return cls(ranks, STRONGEST * known**2, _usual(DECIMAL_MARK.findall(text)))
 
     def favour(self, text: str) -> float:
         """Log odds over an unknown word. A mean over letters, so that spaces earn nothing."""
         tokens = TOKEN.findall(text)
         total = sum([len(token) * self._familiarity(token) for token in tokens])
-        return self.strength * total / max(sum(map(len, tokens)), 1)
+        marked = DECIMAL_MARK.findall(text).count(self.decimal_mark)
+        return self.strength * total / max(sum(map(len, tokens)), 1) + USUAL_MARK * marked
 
     def _familiarity(self, token: str) -> float:
         if NO_WORD.fullmatch(token):
             return NUMBER
         if not (token.islower() or token.isupper() or token.istitle()):
             return 0
-        rank = min([ranks.get(token.lower(), math.inf) for ranks in self.ranks])
-        return max(0, 1 - RARITY * math.log1p(rank / 100) * max(1, TELLING_LENGTH / len(token)))
+        word = token.lower()
+        return self._commonness(word) or self._as_compound(word)
+
+    def _commonness(self, word: str) -> float:
+        rank = min([ranks.get(word, math.inf) for ranks in self.ranks])
+        return max(0, 1 - RARITY * math.log1p(rank / 100) * max(1, TELLING_LENGTH / len(word)))
+
+    def _as_compound(self, word: str) -> float:
+        """Two known words in one are nearly as good, or names and compounds would be cut in two."""
+        for cut in range(TELLING_LENGTH, len(word) - TELLING_LENGTH + 1):
+            if (head := self._commonness(word[:cut])) and (tail := self._commonness(word[cut:])):
+                return COMPOUND * (head + tail) / 2
+        return 0
+
+
+def _usual(marks: list[str]) -> str | None:
+    return next((mark for mark in ".," if marks.count(mark) > max(1, 0.8 * len(marks))), None)
 
 
 @cache
