@@ -107,8 +107,9 @@ def test_a_mixed_line_is_marked_and_keeps_its_latin_words():
     assert line.text in ("Customer number 58213", "Customer number")
 
 
-def test_barcodes_and_textures_get_no_text():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(6))
+def test_barcodes_and_textures_get_no_text(seed):
+    rng = np.random.default_rng(seed)
     bars = np.repeat(np.arange(80) % 2 * 255, 2 * rng.integers(1, 4, 80))
     texture = cv2.blur(rng.integers(256, size=(40, 300), dtype=np.uint8), (5, 5))
     for pixels in np.tile(bars, (40, 1)).astype(np.uint8), texture:

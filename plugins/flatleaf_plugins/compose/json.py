@@ -90,4 +90,5 @@ def _step(step: StepRecord) -> Record:
 
 
 def _points(points: Iterable[Point]) -> list[list[float]]:
-    return [[round(float(x), 1), round(float(y), 1)] for x, y in points]
+    # Rounding to whole numbers is several times as fast as to decimals.
+    return [[round(10 * x) / 10, round(10 * y) / 10] for x, y in points]

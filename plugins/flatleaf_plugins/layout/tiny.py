@@ -15,7 +15,7 @@ from flatleaf_plugins.layout.scales import Scales, tiled
 from flatleaf_plugins.ocr.tiny import skim
 from flatleaf_plugins.weights import shipped
 
-SCALES = Scales(first_look=0.8e6, smallest=13, best=18, largest=90)
+SCALES = Scales(first_look=0.8e6, smallest=11, best=18, largest=90, blur=2)
 STRIDE = 4
 # Peak probabilities. Lone marks and faint words fall between the two, and so do specks and creases.
 THRESHOLD, FAINTEST = 0.93, 0.5

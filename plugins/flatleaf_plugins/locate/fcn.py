@@ -22,6 +22,7 @@ NO_MARGIN = 0.008
 SHORTEST_LINE = 2.5  # in its own heights; a shorter one may be a speck on the table
 RIM = 4  # map pixels
 SAME_COLOUR = 10
+ALL_PAPER = 0.98
 VIEWS = [(0, 1), (2, 1), (1, -1), (3, -1)]  # quarter turns, and -1 to mirror
 VIEW_PIXELS = 256**2  # for all views together, which fixes the time
 
@@ -83,10 +84,16 @@ def map_out(pixels: Array, network: Network) -> Maps:
     """The mean of the network's maps for several turned and mirrored views, which err apart."""
     side = int(network.metadata["side"])
     small = cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA).transpose(2, 0, 1)
-    views = VIEWS[: max(1, VIEW_PIXELS // side**2)]
-    batch = [np.rot90(small[..., ::step], turns, (1, 2)) for turns, step in views]
-    outputs = zip(network(np.array(batch, np.float32))[0], views, strict=True)
-    upright = [np.rot90(maps, -turns, (1, 2))[..., ::step] for maps, (turns, step) in outputs]
+
+    def seen(views: list[tuple[int, int]]) -> list[Array]:
+        batch = [np.rot90(small[..., ::step], turns, (1, 2)) for turns, step in views]
+        outputs = zip(network(np.array(batch, np.float32))[0], views, strict=True)
+        return [np.rot90(maps, -turns, (1, 2))[..., ::step] for maps, (turns, step) in outputs]
+
+    upright, others = seen(VIEWS[:1]), VIEWS[1 : VIEW_PIXELS // side**2]
+    # A scan shows at first sight.
+    if others and Maps(*upright[0]).extent.mean() < ALL_PAPER:
+        upright += seen(others)
     maps = Maps(*np.mean(upright, axis=0))
     for turns in range(4):
         _run_to_top(np.rot90(maps.extent, turns), np.rot90(small, turns, (1, 2)))

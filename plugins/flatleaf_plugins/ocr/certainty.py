@@ -94,7 +94,7 @@ def _agreement(frames: Array, best: Array, borders: Array) -> Array:
 
 def _shifted(values: Array, step: int, filler: int) -> Array:
     """Each value's neighbour: the one before it for a step of 1, the one after for -1."""
-    return np.pad(values, 1, constant_values=filler)[1 - step :][: len(values)]
+    return np.concatenate([[filler], values, [filler]])[1 - step :][: len(values)]
 
 
 def _running_log(probabilities: Array) -> Array:

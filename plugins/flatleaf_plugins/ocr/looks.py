@@ -52,10 +52,11 @@ def look(
     alphabet: Sequence[str],
     strips: Sequence[Array],
     speller: Speller | None = None,
+    views: Sequence[View] = VIEWS,
 ) -> list[Look]:
     """Read grey strips, `HEIGHT` high, in one view after another until sure; keep the surest."""
     best: dict[int, Look] = {}
-    for view in VIEWS:
+    for view in views:
         pending = [i for i in range(len(strips)) if i not in best or _invites(best[i], view)]
         if not pending:
             break

@@ -16,7 +16,7 @@ from flatleaf_plugins.ocr.vocabulary import Vocabulary
 
 # In log odds. A frame that is surer than this, 55 to 1, is never overruled.
 REACH = 4.0
-MOST_DOUBTS = 4  # in a word; every combination of them is tried
+MOST_DOUBTS = 4  # in a word; each combination of them is tried, if that is within reach too
 
 
 class Doubt(NamedTuple):
@@ -83,7 +83,9 @@ class Speller:
         for cost, frame, rival in span.doubts:
             at = frame - span.start
             readings += [
-                ([*path[:at], rival, *path[at + 1 :]], so_far + cost) for path, so_far in readings
+                ([*path[:at], rival, *path[at + 1 :]], so_far + cost)
+                for path, so_far in readings
+                if so_far + cost < REACH
             ]
         scored = [(vocabulary.favour(self._text(path)) - cost, path) for path, cost in readings]
         scored.sort(reverse=True)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, islice
+from itertools import count
 from typing import Self
 from zipfile import ZipFile
 
@@ -23,7 +23,7 @@ DECIMAL_MARK, USUAL_MARK = re.compile(r"\d([.,])\d\d\b"), 3.0  # the latter in l
 # Most strings with fewer letters are some list's word, so being one says less.
 TELLING_LENGTH = 4
 # Where English explains less of a page than this, the lists' first words elect another language.
-MOSTLY_ENGLISH, VOTING_WORDS = 0.75, 3000
+MOSTLY_ENGLISH, VOTING_BYTES = 0.75, 24_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class Vocabulary:
 
     def favour(self, text: str) -> float:
         """Log odds over an unknown word. A mean over letters, so that spaces earn nothing."""
+        if (word := text.strip()).isalnum():
+            return self.strength * self._familiarity(word)
         tokens = TOKEN.findall(text)
         total = sum([len(token) * self._familiarity(token) for token in tokens])
         marked = DECIMAL_MARK.findall(text).count(self.decimal_mark)
@@ -69,8 +71,11 @@ class Vocabulary:
         return self._commonness(word) or self._as_compound(word)
 
     def _commonness(self, word: str) -> float:
-        rank = min([ranks.get(word, math.inf) for ranks in self.ranks])
-        return max(0, 1 - RARITY * math.log1p(rank / 100) * max(1, TELLING_LENGTH / len(word)))
+        known = [ranks[word] for ranks in self.ranks if word in ranks]
+        if not known:
+            return 0
+        shortness = max(1, TELLING_LENGTH / len(word))
+        return max(0, 1 - RARITY * math.log1p(min(known) / 100) * shortness)
 
     def _as_compound(self, word: str) -> float:
         """Two known words in one are nearly as good, or names and compounds would be cut in two."""
@@ -94,7 +99,7 @@ def _ranks(language: str) -> dict[str, int]:
 def _voters() -> dict[str, set[str]]:
     with ZipFile(WORD_LISTS) as archive:
         return {
-            name[:-4]: set(b"".join(islice(archive.open(name), VOTING_WORDS)).decode().split())
+            name[:-4]: set(archive.open(name).read(VOTING_BYTES).decode(errors="ignore").split())
             for name in archive.namelist()
             if name.endswith(".txt")
         }

@@ -87,7 +87,7 @@ class Ink:
             return [box]
         # Faded print must not pass for a blank, since what lies in one is never read.
         strokes = patch.max(0)
-        blank = strokes < min(INKED, FADED * np.percentile(strokes, 90))
+        blank = strokes < min(INKED, FADED * np.sort(strokes)[len(strokes) * 9 // 10])
         blanks = [
             ((columns.start + start) / self.scale, (columns.start + end) / self.scale)
             for start, end in _runs(blank)
