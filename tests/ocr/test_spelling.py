@@ -38,6 +38,7 @@ def settled(page, *parts):
         (["mo", {"m": 0.6, "r": 0.4}, {"": 0.6, "n": 0.4}, "ing"], "morning"),
         (["for", {"": 0.7, " ": 0.3}, "today"], "for today"),
         (["Septemb", {" ": 0.7, "": 0.3}, "er"], "September"),
+        (["free.", {"": 0.7, " ": 0.3}, "Each"], "free. Each"),
     ],
 )
 def test_doubt_is_settled_for_a_known_word(parts, text):
@@ -52,9 +53,10 @@ def test_doubt_is_settled_for_a_known_word(parts, text):
         (["1", {"8": 0.55, "0": 0.45}, "0"], "180"),
         (["total", {".": 0.6, "s": 0.4}], "total."),
         (["Ashley", {"": 0.7, " ": 0.3}, "mouth"], "Ashleymouth"),
+        (["wilson.", {"": 0.7, " ": 0.3}, "com"], "wilson.com"),
         (["Qz", {"x": 0.6, "k": 0.4}, "vt"], "Qzxvt"),
     ],
-    ids=["sure", "code", "number", "punctuation", "compound", "unknown"],
+    ids=["sure", "code", "number", "punctuation", "compound", "address", "unknown"],
 )
 def test_what_no_list_can_judge_stays_as_it_was_seen(parts, text):
     assert settled(ENGLISH, *parts)[0] == text

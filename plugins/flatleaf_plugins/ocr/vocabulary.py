@@ -20,6 +20,9 @@ STRONGEST = 7.0
 RARITY, NUMBER = 0.1, 0.5
 COMPOUND = 0.9  # of what its parts would get
 DECIMAL_MARK, USUAL_MARK = re.compile(r"\d([.,])\d\d\b"), 3.0  # the latter in log odds
+# A full stop or comma between words wants a space after it, except in an address.
+GLUED, UNGLUING = re.compile(r"[a-z]{2}[.,][A-Za-z]{2}"), 2.0
+ADDRESS = re.compile(r"[@/]|www|\.(com|org|net|edu|gov|info|[a-z]{2})\b")
 # Most strings with fewer letters are some list's word, so being one says less.
 TELLING_LENGTH = 4
 # Where English explains less of a page than this, the lists' first words elect another language.
@@ -60,7 +63,9 @@ class Vocabulary:
         tokens = TOKEN.findall(text)
         total = sum([len(token) * self._familiarity(token) for token in tokens])
         marked = DECIMAL_MARK.findall(text).count(self.decimal_mark)
-        return self.strength * total / max(sum(map(len, tokens)), 1) + USUAL_MARK * marked
+        glued = 0 if ADDRESS.search(text) else len(GLUED.findall(text))
+        known = total / max(sum(map(len, tokens)), 1)
+        return self.strength * known + USUAL_MARK * marked - UNGLUING * glued
 
     def _familiarity(self, token: str) -> float:
         if NO_WORD.fullmatch(token):
