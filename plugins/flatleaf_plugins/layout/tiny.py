@@ -19,7 +19,7 @@ SCALES = Scales(first_look=0.8e6, smallest=11, best=18, largest=90, blur=2)
 STRIDE = 4
 # Peak probabilities. Lone marks and faint words fall between the two, and so do specks and creases.
 THRESHOLD, FAINTEST = 0.93, 0.5
-LEGIBLE = 0.95  # the reader's confidence, which tells them apart
+LEGIBLE = 0.98  # the reader's confidence, which tells them apart
 HEADLINE = 120  # pixels; a higher line may be lost or in pieces, unless it is seen from afar
 
 
