@@ -73,12 +73,18 @@ def fewest_channels(pixels: Array) -> Array:
     return np.asarray(grey)
 
 
+def is_black_and_white(pixels: Array) -> bool:
+    # Most grey pictures are known by a few of their rows.
+    parts = (pixels[::16], pixels)
+    return pixels.ndim == 2 and not any(cv2.inRange(part, 1, 254).any() for part in parts)
+
+
 def jpeg_bytes(pixels: Array, quality: int, **options: Any) -> bytes:
     return _saved(pixels, "JPEG", quality=quality, optimize=True, **options)
 
 
 def png_bytes(pixels: Array, **options: Any) -> bytes:
-    if pixels.ndim == 2 and not cv2.inRange(pixels, 1, 254).any():
+    if is_black_and_white(pixels):
         pixels = pixels > 0
     return _saved(pixels, "PNG", compress_level=3, **options)
 

@@ -29,7 +29,7 @@ SPARSEST = 0.3
 LOOK_ALIKE = re.compile(r"[a-z][CIOSUVWXZ01][a-z]|[A-Z][l01][A-Z]|\d[.,]?[OolI]\b|[OolI][.,]?\d")
 # On a page without Chinese, one of these alone is a logo or a box to tick.
 BOXES = set("口囗日曰目回田")
-SURE, FAIRLY_SURE = 0.99, 0.95
+SURE, FAIRLY_SURE = 0.99, 0.9
 
 
 class Doubt(NamedTuple):

@@ -13,7 +13,7 @@ import numpy as np
 
 from flatleaf.geometry import Array, Quad, scaled
 from flatleaf_plugins.compose.pdf.images import Coded, jpeg, stencil
-from flatleaf_plugins.compose.pictures import fewest_channels
+from flatleaf_plugins.compose.pictures import fewest_channels, is_black_and_white
 from flatleaf_plugins.masks import grown
 
 Coding = Literal["auto", "jpeg"]
@@ -44,7 +44,7 @@ def layers_of(
     if coding == "jpeg":
         return [Layer(jpeg(pixels, quality), (0, 0, width, height))]
     grey = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    if pixels is grey and not cv2.countNonZero(cv2.inRange(grey, 1, 254)):
+    if is_black_and_white(pixels):
         return _mask(cv2.compare(grey, INK, cv2.CMP_LT))
     paper = _paper(grey, text)
     if paper.min() < 255:
