@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from flatleaf.backend import Backend, Colour, Image
-from flatleaf.geometry import Array, Size, as_quad, extent, rectangle, scaled, scaling, transform
+from flatleaf.geometry import Array, Size, as_quad, extent, rectangle, scaling, transform
 from flatleaf.mapping import Mapping, Mesh
 from flatleaf.source import Source
 
