@@ -56,6 +56,13 @@ def test_boxes_hold_the_ink_with_a_margin(find, em):
         assert not line.spine
 
 
+def test_a_doubted_long_line_stays_though_the_small_reader_cannot_read_it():
+    slots = {"layout": {"tiny": {"threshold": 0.9999999}}, "ocr": []}
+    image, _ = written((900, 700), 24, paragraph(24))
+    (page,) = flatleaf.scan(image.rotate(180), "scene", overrides=slots).pages
+    assert len(page.lines) == 5
+
+
 def test_a_lone_dash_in_a_column_is_a_line_and_a_speck_is_none(find):
     rows = {(500, 200 + 60 * row): text for row, text in enumerate(["12.50", "-", "7.25", "-"])}
     labels = {(100, y): "Return ticket" for _, y in rows}

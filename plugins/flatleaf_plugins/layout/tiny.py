@@ -20,6 +20,10 @@ STRIDE = 4
 # Peak probabilities. Lone marks and faint words fall between the two, and so do specks and creases.
 THRESHOLD, FAINTEST = 0.93, 0.5
 LEGIBLE = 0.98  # the reader's confidence, which tells them apart
+SHORTEST_WORD, LIKELY = (
+    2.5,
+    0.85,
+)  # in heights; and the peak at which such a line need not read well
 HEADLINE = 120  # pixels; a higher line may be lost or in pieces, unless it is seen from afar
 
 
@@ -27,7 +31,10 @@ class TinyDetector(Stage):
     """Find lines, straight or bent and in any script, with our own small network."""
 
     threshold: float = Field(
-        THRESHOLD, gt=0, lt=1, description="Under this peak probability, a line must read well."
+        THRESHOLD,
+        gt=0,
+        lt=1,
+        description="Under this peak probability, a line is checked by reading.",
     )
     weights: FileOption | None = Field(None, description="A model from `flatleaf train lines`.")
 
@@ -40,7 +47,7 @@ class TinyDetector(Stage):
             lines = page.sighted
         faint = [line for line in lines if line.confidence <= self.threshold]
         readings = zip(faint, skim(page, faint), strict=True)
-        specks = {line.quad for line, reading in readings if not _is_print(reading)}
+        specks = {line.quad for line, reading in readings if not _is_text(line, reading)}
         return page.with_lines(replace(it, confidence=0) for it in lines if it.quad not in specks)
 
 
@@ -67,8 +74,12 @@ def find_lines(
     return SCALES.find(page, look_near_and_far, lambda line: line.confidence > threshold)
 
 
-def _is_print(reading: Line) -> bool:
-    """Dust reads well too, as a dot or a quote."""
+def _is_text(faint: Line, reading: Line) -> bool:
+    length, height = extent(faint.quad)
+    if length > SHORTEST_WORD * height and faint.confidence > LIKELY:
+        # It may be in a script or a hand that only a later reader knows.
+        return reading.unreadable or any(map(str.isalnum, reading.text))
+    # Dust reads well too, as a dot or a quote.
     return reading.confidence >= LEGIBLE and bool(reading.text.strip(".,'\"`·•°* "))
 
 

@@ -144,7 +144,7 @@ def _settled(line: Line, doubt: Doubt, reading: Line) -> Line:
         return line
     new = reading.words or (Word(reading.text, reading.quad, reading.confidence),)
     words = (*line.words[: doubt.start], *new, *line.words[doubt.stop :])
-    readers = dict.fromkeys(f"{line.reader}+{reading.reader}".split("+"))
+    readers = dict.fromkeys("+".join(filter(None, (line.reader, reading.reader))).split("+"))
     return line.read_as(words, min(word.confidence for word in words), "+".join(readers))
 
 
