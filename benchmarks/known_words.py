@@ -52,7 +52,8 @@ def main(fonts: Path, text: Path, languages: list[str], lines: int = 600) -> Non
     phrases["names"] = lambda: f"{dice.choice(texts.lists['name'])} {english()}"
     phrases["codes"] = lambda: f"{''.join(dice.choices(symbols, k=6))} {english()}"
     print("| Text | Words | Right without | Mended | Spoilt |\n|---|---|---|---|---|")
-    for name, texts.phrase in phrases.items():
+    for name, phrase in phrases.items():
+        texts.phrase = phrase
         rng = np.random.default_rng(1)
         drawn = (renderer.draw(rng, ASPECT) for _ in range(lines))
         samples = [sample for sample in drawn if sample and UNREADABLE not in sample.text]

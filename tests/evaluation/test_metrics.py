@@ -2,13 +2,7 @@ import numpy as np
 import pytest
 
 from flatleaf.geometry import rectangle
-from flatleaf_plugins.evaluation.metrics import (
-    Matches,
-    folded,
-    jaccard,
-    line_matches,
-    word_matches,
-)
+from flatleaf_plugins.evaluation.metrics import Matches, folded, jaccard, line_matches, word_matches
 from flatleaf_plugins.evaluation.truth import Truth
 
 TRUTH = Truth(

@@ -13,9 +13,8 @@ from flatleaf_training.words import words
 
 app = typer.Typer(help="Train flatleaf's networks.", no_args_is_help=True)
 
-for command in (
-    *(finder.finder, finder.scenes, finder.sweep, curate),
-    *(lines, reader, reader_lines, words),
-    *(detector, characters, glance),
-):
+FINDER = finder.finder, finder.scenes, finder.sweep, curate
+READER = reader, reader_lines, words
+
+for command in *FINDER, lines, *READER, detector, characters, glance:
     app.command()(command)

@@ -20,10 +20,8 @@ STRIDE = 4
 # Peak probabilities. Lone marks and faint words fall between the two, and so do specks and creases.
 THRESHOLD, FAINTEST = 0.93, 0.5
 LEGIBLE = 0.98  # the reader's confidence, which tells them apart
-SHORTEST_WORD, LIKELY = (
-    2.5,
-    0.85,
-)  # in heights; and the peak at which such a line need not read well
+SHORTEST_WORD = 2.5  # heights
+LIKELY = 0.85  # the peak probability at which a line of that length need not read well
 HEADLINE = 120  # pixels; a higher line may be lost or in pieces, unless it is seen from afar
 
 

@@ -8,9 +8,7 @@ from pydantic import Field
 
 from flatleaf import Backend, Declined, FileOption, Network, Page, Stage, hookimpl
 from flatleaf.geometry import Array, Size, scaled
-from flatleaf_plugins.locate.quads import (
-    decline_if_uncroppable,
-)
+from flatleaf_plugins.locate.quads import decline_if_uncroppable
 from flatleaf_plugins.locate.refine import refined
 from flatleaf_plugins.locate.sheets import FRAME, Maps, Sheet, find_sheets
 from flatleaf_plugins.locate.spare import is_part_of_page, is_printed_frame, widened

@@ -7,9 +7,7 @@ from pydantic import Field, field_validator
 
 from flatleaf import InputError, Page, Stage, hookimpl
 from flatleaf.geometry import Quad, clockwise
-from flatleaf_plugins.locate.quads import (
-    sides_of,
-)
+from flatleaf_plugins.locate.quads import sides_of
 
 
 class Manual(Stage):

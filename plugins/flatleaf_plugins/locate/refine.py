@@ -8,10 +8,7 @@ import cv2
 import numpy as np
 
 from flatleaf.geometry import Array
-from flatleaf_plugins.locate.quads import (
-    fitted_line,
-    inward_normals,
-)
+from flatleaf_plugins.locate.quads import fitted_line, inward_normals
 from flatleaf_plugins.locate.sheets import Sheet, on_frame
 
 STATIONS = 40  # places along a side at which its edge is sought

@@ -7,9 +7,7 @@ import numpy as np
 
 from flatleaf import Declined
 from flatleaf.geometry import Array, homography, rectangle, transform
-from flatleaf_plugins.locate.quads import (
-    slant,
-)
+from flatleaf_plugins.locate.quads import slant
 from flatleaf_plugins.locate.sheets import SURE, Sheet
 
 STROKE = np.ones((7, 7), np.uint8)  # wider than a stroke of print, in a picture 1,000 px long

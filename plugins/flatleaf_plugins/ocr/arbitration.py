@@ -28,7 +28,13 @@ def arbitrated(first: Line, second: Line, vocabulary: Vocabulary) -> Line:
     if tuple(words) == second.words:
         return second
     confidence = min(word.confidence for word in words)
-    return second.read_as(words, confidence, f"{first.reader}+{second.reader}")
+    return second.read_as(words, confidence, readers_of(first, second))
+
+
+def readers_of(*lines: Line) -> str:
+    """The name for a reading that is made of theirs, such as `tiny+ppocr`."""
+    names = (name for line in lines if line.reader for name in line.reader.split("+"))
+    return "+".join(dict.fromkeys(names))
 
 
 def _are_alike(old: Sequence[Word], new: Sequence[Word]) -> bool:

@@ -14,7 +14,7 @@ from pydantic import Field
 from flatleaf import Line, ModelUnavailable, Page, Plan, Stage, Word, hookimpl, stages_of
 from flatleaf.geometry import as_points, as_quad, extent
 from flatleaf.tree import UNSPACED
-from flatleaf_plugins.ocr.arbitration import arbitrated
+from flatleaf_plugins.ocr.arbitration import arbitrated, readers_of
 from flatleaf_plugins.ocr.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -144,8 +144,7 @@ def _settled(line: Line, doubt: Doubt, reading: Line) -> Line:
         return line
     new = reading.words or (Word(reading.text, reading.quad, reading.confidence),)
     words = (*line.words[: doubt.start], *new, *line.words[doubt.stop :])
-    readers = dict.fromkeys("+".join(filter(None, (line.reader, reading.reader))).split("+"))
-    return line.read_as(words, min(word.confidence for word in words), "+".join(readers))
+    return line.read_as(words, min(word.confidence for word in words), readers_of(line, reading))
 
 
 def _is_convincing(reading: Line) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from flatleaf.geometry import Array
-from flatleaf_plugins.ocr.certainty import harmless
+from flatleaf_plugins.ocr.certainty import SPACE, harmless
 from flatleaf_plugins.ocr.vocabulary import Vocabulary
 
 # In log odds. A frame that is surer than this, 55 to 1, is never overruled.
@@ -58,7 +58,7 @@ class Speller:
         path = frames.argmax(1)
         doubts = self._doubts(frames, path, borders)
         places = np.array([doubt.frame for doubt in doubts], int)
-        spaces = np.flatnonzero(path == len(self._alphabet) - 1)
+        spaces = np.flatnonzero(path == len(self._alphabet) + SPACE)
         edges = np.union1d(np.setdiff1d(spaces, places), borders)
         labels, shares = path.tolist(), pairwise(places.searchsorted(edges).tolist())
         return [

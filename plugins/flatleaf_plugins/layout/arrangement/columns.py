@@ -7,11 +7,7 @@ from itertools import accumulate
 from math import inf
 
 from flatleaf_plugins.layout.arrangement.blanks import is_tabular, parts_prose
-from flatleaf_plugins.layout.arrangement.boxes import (
-    Box,
-    rows_of,
-    usual_height,
-)
+from flatleaf_plugins.layout.arrangement.boxes import Box, rows_of, usual_height
 
 HEADLINE = 1.35
 OVERHANG = 0.5
