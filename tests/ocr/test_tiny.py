@@ -134,11 +134,18 @@ def test_sideways_print_is_read_whichever_way_it_runs(turns):
 
 
 def test_confidence_tells_right_readings_from_wrong_ones():
-    rng, text = np.random.default_rng(0), "Ref 83-506 Marlow"
-    lines = [read(damage.photographed(rng, printed(text), 1.7 * SIZE)) for _ in range(40)]
-    lines += [read(cv2.GaussianBlur(printed(text), None, blur)) for blur in np.arange(3, 8, 0.5)]
-    right = [line.confidence for line in lines if line.text == text]
-    wrong = [line.confidence for line in lines if line.text != text]
+    rng, right, wrong = np.random.default_rng(0), [], []
+    # Several, since the mean for one moves by 0.05 when FreeType sets a glyph a pixel aside.
+    for text in (
+        "Ref 83-506 Marlow",
+        "Paid 41.70 on Friday",
+        "Room 12, Harbour Lane",
+        "Order K9 was sent",
+    ):
+        strips = [damage.photographed(rng, printed(text), 1.7 * SIZE) for _ in range(40)]
+        strips += [cv2.GaussianBlur(printed(text), None, blur) for blur in np.arange(3, 8, 0.5)]
+        for line in map(read, strips):
+            (right if line.text == text else wrong).append(line.confidence)
     assert np.mean(right) > 0.8
     assert np.mean(wrong) < 0.4
 
