@@ -1,4 +1,4 @@
-"""Small tools for the reduced copies on which a page is judged."""
+"""Small tools for the pictures and masks on which a page is judged."""
 
 import math
 from functools import cached_property
@@ -46,6 +46,18 @@ def least(colours: Array) -> Array:
 
 def grey_of(colours: Array) -> Array:
     return np.asarray(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY))
+
+
+def fewest_channels(pixels: Array) -> Array:
+    """One channel, if all three are the same."""
+    if pixels.ndim == 2:
+        return pixels
+    # Most colour pictures are known by a few of their pixels.
+    for part in (pixels[::16, ::16], pixels):
+        grey = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY)
+        if cv2.norm(part, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), cv2.NORM_INF):
+            return pixels
+    return np.asarray(grey)
 
 
 def filled_in(values: Array, known: Array) -> Array:

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from flatleaf.geometry import rectangle
+from flatleaf_plugins.enhance.kinds import KINDS
 from pages.desk import SIZE, bare_paper_of, ink_of, letter, lit, run
 from staged import PROSE, printed
 
@@ -194,6 +195,16 @@ def test_a_named_kind_is_recorded_and_followed():
     (page,) = run(photo, enhance={"auto": {"kind": "photo"}})
     assert page.findings["kind"] == "photo"
     assert page.pixels[1500, 1100].max() < 150  # The shadow is part of a photo.
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_grey_scan_is_finished_as_one_with_a_trace_of_colour(kind):
+    sheet, _ = with_drawing(lambda draw: draw.rectangle(BOX, (150, 150, 150)))
+    grey = np.array(Image.fromarray(lit(sheet)).convert("L").convert("RGB"))
+    tinged = grey.copy()
+    tinged[:40, :40, 0] -= 1
+    options = {"auto": {"kind": kind}}
+    assert np.abs(cleaned(grey, options) - cleaned(tinged, options)).mean() < 0.1
 
 
 def test_readers_get_the_picture_from_before_enhancement():

@@ -3,13 +3,8 @@
 from pydantic import Field
 
 from flatleaf import Output, Page, Stage, Writer, hookimpl
-from flatleaf_plugins.compose.pictures import (
-    FilePerPage,
-    fewest_channels,
-    finished,
-    jpeg_bytes,
-    resolution,
-)
+from flatleaf_plugins.compose.pictures import FilePerPage, finished, jpeg_bytes, resolution
+from flatleaf_plugins.masks import fewest_channels
 
 
 class Jpeg(Stage):

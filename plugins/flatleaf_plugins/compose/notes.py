@@ -13,7 +13,8 @@ from flatleaf import Block, Page, Writer
 from flatleaf.paper import paper_size
 from flatleaf.tree import UNSPACED
 from flatleaf_plugins.compose.markup import printable
-from flatleaf_plugins.compose.pictures import fewest_channels, finished, jpeg_bytes, png_bytes
+from flatleaf_plugins.compose.pictures import finished, jpeg_bytes, png_bytes
+from flatleaf_plugins.masks import fewest_channels
 from flatleaf_plugins.ocr.structure.flow import joint_between
 from flatleaf_plugins.ocr.structure.lists import counts_of
 

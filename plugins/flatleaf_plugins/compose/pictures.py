@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 import cv2
-import numpy as np
 from PIL import Image
 
 from flatleaf import Output, Page, Writer
@@ -59,18 +58,6 @@ def resolution(page: Page) -> tuple[float, float]:
     """Pixels to the inch, across and down."""
     width, height = paper_size(page)
     return MM_PER_INCH * page.width / width, MM_PER_INCH * page.height / height
-
-
-def fewest_channels(pixels: Array) -> Array:
-    """One channel, if all three are the same."""
-    if pixels.ndim == 2:
-        return pixels
-    # Most colour pictures are known by a few of their pixels.
-    for part in (pixels[::16, ::16], pixels):
-        grey = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY)
-        if cv2.norm(part, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), cv2.NORM_INF):
-            return pixels
-    return np.asarray(grey)
 
 
 def is_black_and_white(pixels: Array) -> bool:

@@ -1,13 +1,8 @@
 """`compose.png`."""
 
 from flatleaf import Output, Page, Stage, Writer, hookimpl
-from flatleaf_plugins.compose.pictures import (
-    FilePerPage,
-    fewest_channels,
-    finished,
-    png_bytes,
-    resolution,
-)
+from flatleaf_plugins.compose.pictures import FilePerPage, finished, png_bytes, resolution
+from flatleaf_plugins.masks import fewest_channels
 
 
 class Png(Stage):

@@ -33,14 +33,12 @@ def kind_of(page: Page, survey: Survey, text: Text) -> Kind:
     seen = glance(page, some_of(busy_places(page), PATCHES), zoom=min(1, size / USUAL_SIZE))
     printed, written, neither = seen.styles.sum(0)
     is_read = cache(lambda: _reads_as_print(page, text))
-    is_covered = survey.pictures.mean() > LEAST_PHOTO or survey.light.open_share < LEAST_PHOTO
-    is_painted = survey.coloured.mean() > LEAST_PHOTO / 2 and neither > printed + written
     has_lines = text.length @ text.height**2 > LEAST_TEXT * area
-    if is_covered or is_painted or survey.is_dark:
-        # Railings and foliage pass for a few large lines, but not with the reader.
-        doubtful = size < LARGEST_CARD or neither > 0.6 * (printed + written)
-        if not has_lines or (doubtful and not is_read()):
-            return "photo"
+    # Railings and foliage pass for a few large lines, but not with the reader.
+    doubtful = not has_lines or size < LARGEST_CARD or neither > 0.6 * (printed + written)
+    is_unwritten = neither > printed + written
+    if doubtful and _lacks_paper(survey, is_unwritten) and not (has_lines and is_read()):
+        return "photo"
     by_hand: Kind = "whiteboard" if page.width > page.height else "handwriting"
     # A hand writes large, so there fewer patches will do.
     if written > max(printed / (3 if size < LARGEST_CARD else 1), neither / 2) and not is_read():
@@ -54,6 +52,12 @@ def kind_of(page: Page, survey: Survey, text: Text) -> Kind:
     if size < LARGEST_CARD and CARD_RATIOS[0] < max(page.size) / min(page.size) < CARD_RATIOS[1]:
         return "card"
     return "colour" if survey.coloured.mean() > MUCH_COLOUR else "print"
+
+
+def _lacks_paper(survey: Survey, is_unwritten: bool) -> bool:
+    is_covered = survey.pictures.mean() > LEAST_PHOTO or survey.light.open_share < LEAST_PHOTO
+    is_painted = is_unwritten and survey.coloured.mean() > LEAST_PHOTO / 2
+    return bool(is_covered or is_painted or survey.is_dark)
 
 
 def _reads_as_print(page: Page, text: Text) -> bool:

@@ -11,7 +11,16 @@ from flatleaf import Backend, Page
 from flatleaf.geometry import Array
 from flatleaf.mapping import Mesh
 from flatleaf_plugins.enhance.light import Light, find_light
-from flatleaf_plugins.masks import Regions, greatest, grey_of, grown, least, reduced, shrunk
+from flatleaf_plugins.masks import (
+    Regions,
+    fewest_channels,
+    greatest,
+    grey_of,
+    grown,
+    least,
+    reduced,
+    shrunk,
+)
 
 LOOK_AREA = 0.44e6
 # As shares of the page's side: the broadest stroke, and the broadest sliver of table.
@@ -36,6 +45,7 @@ class Survey:
         look = replace(page.picture, fill=None).view(size)
         self.look = backend.download(backend.grey(look))
         self.small = backend.download(backend.resize(look, self._half))
+        self.is_grey = fewest_channels(backend.download(look)).ndim == 2
         closed = backend.morphology(look, "close", (stroke, stroke))
         bare = backend.download(backend.resize(closed, self._half))
         # Closing wipes out dark letters, but spreads light ones.
@@ -98,8 +108,8 @@ class Survey:
     @cached_property
     def coloured(self) -> Array:
         """Where marks have a hue of their own."""
-        if self.is_colourblind:
-            return np.zeros(self.darkest.shape, bool)
+        if self.is_grey or self.is_colourblind:
+            return np.zeros(self.small.shape[:2], bool)
         paper, marked = (
             cv2.pyrDown(colours).astype(np.float32) + 1
             for colours in (self.light.paper, self.small)

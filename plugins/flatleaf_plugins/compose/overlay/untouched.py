@@ -7,7 +7,7 @@ from PIL import ExifTags
 from flatleaf.inputs.pictures import PictureSource, open_picture
 from flatleaf.source import Source
 from flatleaf_plugins.compose.pdf.file import PdfFile, Reference
-from flatleaf_plugins.compose.pictures import fewest_channels
+from flatleaf_plugins.masks import fewest_channels
 
 UPRIGHT = "1 0 0 1 0 0"
 # For each EXIF orientation, the matrix that turns the unit square as a viewer would.

@@ -13,8 +13,8 @@ import numpy as np
 
 from flatleaf.geometry import Array, Quad, scaled
 from flatleaf_plugins.compose.pdf.images import Coded, jpeg, stencil
-from flatleaf_plugins.compose.pictures import fewest_channels, is_black_and_white
-from flatleaf_plugins.masks import grown
+from flatleaf_plugins.compose.pictures import is_black_and_white
+from flatleaf_plugins.masks import fewest_channels, grown
 
 Coding = Literal["auto", "jpeg"]
 Area = tuple[int, int, int, int]
