@@ -60,12 +60,27 @@ def test_transparency_lies_over_white():
     assert decoded(saved(alpha, "PNG"))[0, :, 0].tolist() == [255, 127, 0]
 
 
-def test_a_colour_profile_is_applied():
+def red_and_blue_swapped():
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
-    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
-    pixels = decoded(saved(PICTURE, "PNG", icc_profile=swapped))
+    return swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+
+
+def test_a_colour_profile_is_applied():
+    pixels = decoded(saved(PICTURE, "PNG", icc_profile=red_and_blue_swapped()))
     assert np.abs(pixels[..., ::-1] - PICTURE).max() <= 2
+
+
+@pytest.mark.parametrize("seed", range(32))
+def test_a_jpeg_gives_the_pixels_of_its_lossless_copy(seed):
+    rng, exif = np.random.default_rng(seed), Image.Exif()
+    exif[ExifTags.Base.Orientation] = seed % 10  # 0 and 9 mean nothing
+    tags = {"exif": exif, "icc_profile": [None, b"damaged", red_and_blue_swapped()][seed % 3]}
+    noise = Image.fromarray(rng.integers(0, 256, (*rng.integers(1, 150, 2), 3), np.uint8))
+    data = saved(noise, "JPEG", progressive=seed > 15, subsampling=int(rng.integers(3)), **tags)
+    assert np.array_equal(
+        decoded(data), decoded(saved(Image.open(io.BytesIO(data)), "PNG", **tags))
+    )
 
 
 def test_a_phones_extra_frames_and_video_are_not_pages():

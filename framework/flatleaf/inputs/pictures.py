@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
@@ -23,6 +24,8 @@ OTHER_FORMATS = ["TIFF", "WEBP", "BMP", "GIF", "PPM", "JPEG2000", "AVIF", "HEIF"
 # Programs write these when they do not know the resolution.
 PLACEHOLDER_DPI = {72, 96}
 BAND_ROWS = 64
+# EXIF orientations: those that swap rows with columns, and OpenCV's code for the flip after that.
+TRANSPOSED, FLIPS = (5, 6, 7, 8), {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 # Pillow's own limit, which is one for the whole process, lies below what phones make.
 if Image.MAX_IMAGE_PIXELS is not None:
@@ -37,6 +40,9 @@ class PictureSource(Source):
 
     def decode(self) -> Array:
         with open_picture(self.file, self.label) as image:
+            is_srgb = image.mode == "RGB" and not _to_srgb(image.info.get("icc_profile"), "RGB")
+            if is_srgb and image.format in ("JPEG", "MPO"):
+                return _jpeg_pixels(image)
             if self.frame is not None:
                 image.seek(self.frame)
             image.load()
@@ -111,7 +117,7 @@ def _facts(image: Image.Image, name: str, options: InputOptions) -> dict[str, An
     scanned = not equivalent and ExifTags.Base.FocalLength not in camera
     scanned &= 50 <= across <= 4800 and 50 <= down <= 4800 and round(across) not in PLACEHOLDER_DPI
     size = image.size
-    if exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+    if exif.get(ExifTags.Base.Orientation) in TRANSPOSED:
         across, down = down, across
         # The TIFF decoder has turned the size already.
         size = size if image.format == "TIFF" else (size[1], size[0])
@@ -128,6 +134,22 @@ def _has_late_exif(image: Image.Image) -> bool:
     return not isinstance(file, io.BytesIO) or b"eXIf" in file.getvalue()
 
 
+def _jpeg_pixels(image: Image.Image) -> Array:
+    """The upright pixels of an RGB file that is not yet loaded. This closes it.
+
+    Pillow decodes into NumPy's memory here. Touching its own and copying that out would take
+    nearly as long as the decoding.
+    """
+    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    pixels: Array = np.zeros((image.height, image.width, 4), np.uint8)
+    image.im = Image.frombuffer("RGBX", image.size, pixels, "raw", "RGBX", 0, 1).im
+    image.load()
+    image.close()
+    pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+    pixels = cv2.transpose(pixels) if orientation in TRANSPOSED else pixels
+    return cv2.flip(pixels, FLIPS[orientation], pixels) if orientation in FLIPS else pixels
+
+
 def _rgb_pixels(image: Image.Image) -> Array:
     """Any Pillow picture as 8-bit sRGB, with transparency laid over white."""
     profile = image.info.get("icc_profile")
@@ -141,7 +163,7 @@ def _rgb_pixels(image: Image.Image) -> Array:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA")).convert("RGB")
     mode = "CMYK" if image.mode == "CMYK" else "RGB"
-    to_srgb = _to_srgb(profile, mode) if profile else None
+    to_srgb = _to_srgb(profile, mode)
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     # In bands that stay in the cache; a copy of the whole takes as long as decoding a JPEG.
     for top in range(0, image.height, BAND_ROWS):
@@ -156,8 +178,10 @@ def _in_mode(image: Image.Image, mode: str) -> Image.Image:
 
 
 @lru_cache(8)
-def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+def _to_srgb(profile: bytes | None, mode: str) -> ImageCms.ImageCmsTransform | None:
     """None if the profile is sRGB already, or is of no use; viewers ignore such a one too."""
+    if not profile:
+        return None
     try:
         own = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if mode == "RGB" and (own.profile.profile_description or "").startswith("sRGB"):
