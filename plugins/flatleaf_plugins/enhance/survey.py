@@ -45,7 +45,7 @@ class Survey:
         look = replace(page.picture, fill=None).view(size)
         self.look = backend.download(backend.grey(look))
         self.small = backend.download(backend.resize(look, self._half))
-        self.is_grey = fewest_channels(backend.download(look)).ndim == 2
+        self.is_grey = fewest_channels(self.small).ndim == 2
         closed = backend.morphology(look, "close", (stroke, stroke))
         bare = backend.download(backend.resize(closed, self._half))
         # Closing wipes out dark letters, but spreads light ones.
